@@ -1,0 +1,16 @@
+const rule = (name, from, to) => ({ name, severity: 'error', from, to });
+
+module.exports = {
+  forbidden: [
+    rule('dsl-stands-alone', { path: '^dsl/' }, { path: '^(compiler|runtime|test|examples)/' }),
+    rule('runtime-uses-only-the-dsl', { path: '^runtime/' }, { path: '^(compiler|test|examples)/' }),
+    rule('compiler-uses-only-the-plan', { path: '^compiler/' }, { path: '^(runtime/(?!plan/)|test/|examples/)' }),
+    rule('examples-use-the-public-package', { path: '^examples/' }, { path: '^(dsl|compiler|runtime|test)/' }),
+    rule(
+      'typescript-stays-in-the-front-end',
+      { path: '^(dsl|runtime|compiler)/', pathNot: '^compiler/frontend/' },
+      { path: 'node_modules/typescript/' },
+    ),
+  ],
+  options: { doNotFollow: { path: 'node_modules|^dist/' }, exclude: '/build/', tsPreCompilationDeps: true },
+};

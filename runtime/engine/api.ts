@@ -1,0 +1,84 @@
+import type { Observable } from 'rxjs';
+import type { Jobflow } from '../plan/plan.js';
+
+export interface EngineOptions {
+  /** Shared by all the jobflows that run at once, as is `memory`. */
+  readonly threads: number;
+  /** The budget in bytes for records at rest. Past it they spill to disk. */
+  readonly memory: number;
+  /** Runs tasks on the calling thread instead of on workers, so that breakpoints and coverage work. */
+  readonly inProcess?: boolean;
+  /** Where spill files go. They are unlinked as soon as they are open. The default is the system's folder. */
+  readonly spillDirectory?: string;
+  /** Shrinks morsels, batches and pages to a few records, so that small inputs cross every boundary. */
+  readonly tinyPages?: boolean;
+}
+
+/** The user's classes: a compiled batch's bundle or, with `inProcess`, the classes themselves by their plan names. */
+export type UserCode =
+  | { readonly kind: 'bundle'; readonly path: string }
+  | { readonly kind: 'loaded'; readonly exports: Readonly<Record<string, unknown>> };
+
+export interface InputFile {
+  readonly path: string;
+  readonly size: number;
+}
+
+/** A record as the canonical text of each of its model's fields, in order. */
+export type TextRecord = readonly (string | null)[];
+
+export type Input =
+  | { readonly kind: 'files'; readonly files: readonly InputFile[] }
+  | { readonly kind: 'records'; readonly records: readonly TextRecord[] };
+
+export type Output =
+  /** The engine writes below `directory`, which exists and is empty. `pattern` has its arguments filled in. */
+  | { readonly kind: 'files'; readonly directory: string; readonly pattern: string }
+  /** The records come back in the result. */
+  | { readonly kind: 'records' };
+
+export interface Execution {
+  readonly jobflow: Jobflow;
+  readonly code: UserCode;
+  /** What `BatchContext` gives, including the reserved arguments. */
+  readonly arguments: Readonly<Record<string, string>>;
+  readonly inputs: Readonly<Record<string, Input>>;
+  readonly outputs: Readonly<Record<string, Output>>;
+  /** Hands plain objects to the user's unchanged methods, even where the plan has lowered ones. */
+  readonly plain?: boolean;
+}
+
+export interface OutputResult {
+  readonly records: number;
+  readonly bytes: number;
+  /** Relative to the output's directory; closed, but not yet synced. */
+  readonly files: readonly string[];
+  /** Only for an output of kind `records`. */
+  readonly collected?: readonly TextRecord[];
+}
+
+export interface ExecutionResult {
+  readonly inputs: Readonly<Record<string, { readonly records: number; readonly bytes: number }>>;
+  readonly outputs: Readonly<Record<string, OutputResult>>;
+  /** How many records passed along each of the jobflow's streams. */
+  readonly streamCounts: readonly number[];
+  readonly spilledBytes: number;
+}
+
+export type EngineEvent =
+  | { readonly kind: 'stageStarted'; readonly stage: number }
+  /** A few times a second: the records that the stage has taken in, and the share of its input that is done. */
+  | { readonly kind: 'stageProgress'; readonly stage: number; readonly records: number; readonly fraction: number }
+  | { readonly kind: 'stageFinished'; readonly stage: number; readonly records: number; readonly spilledBytes: number }
+  | { readonly kind: 'report'; readonly level: 'error' | 'warn' | 'info' | 'debug'; readonly message: string }
+  | { readonly kind: 'executed'; readonly result: ExecutionResult };
+
+export interface Engine {
+  /**
+   * Runs a jobflow when subscribed to, and ends with `executed` or a `JobError`. Unsubscribing stops the work, even
+   * inside an endless loop, and the engine can still run other jobflows.
+   */
+  execute(execution: Execution): Observable<EngineEvent>;
+  /** Resolves once no thread can write anything more. */
+  close(): Promise<void>;
+}

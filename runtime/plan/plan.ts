@@ -1,0 +1,142 @@
+import type { LoweredMethod } from './lowered.js';
+import type { FieldType, Key, Model, OrderTerm } from './model.js';
+import type { Aggregate, ExchangeId, Step } from './steps.js';
+
+export const PLAN_FORMAT_VERSION = 1;
+
+/** The files of a compiled batch. */
+export const PLAN_FILE = 'plan.json';
+/** CommonJS, with a source map beside it. Its `require('sumida')` is answered by whoever loads it. */
+export const BUNDLE_FILE = 'batch.cjs';
+
+/** A compiled batch. It says what to compute, and nothing of how the engine lays out or moves records. */
+export interface Plan {
+  readonly formatVersion: typeof PLAN_FORMAT_VERSION;
+  readonly name: string;
+  readonly className: string;
+  readonly comment: string;
+  /** Whether an argument that the batch neither declares nor reads is refused. False if it reads a computed key. */
+  readonly strict: boolean;
+  readonly parameters: readonly Parameter[];
+  /** In an order in which each comes after its blockers. */
+  readonly jobflows: readonly Jobflow[];
+}
+
+/**
+ * A function given in a description: the bundle exports `className`, whose decorator on `member` (a port's property
+ * or a parameter's key) has the function as its `option`.
+ */
+export interface FunctionReference {
+  readonly className: string;
+  readonly member: string;
+  readonly option: string;
+}
+
+export interface Parameter {
+  readonly key: string;
+  readonly comment: string;
+  /** Declared with `@Parameter`, or only found in a path (then required) or in code (then optional). */
+  readonly origin: 'declared' | 'path' | 'code';
+  readonly required: boolean;
+  readonly pattern?: { readonly source: string; readonly flags: string };
+  readonly type?: FieldType;
+  readonly default?: string | FunctionReference;
+}
+
+export interface Jobflow {
+  readonly id: string;
+  readonly className: string;
+  readonly blockers: readonly string[];
+  readonly retry?: { readonly attempts: number; readonly delaySeconds: number };
+  readonly models: readonly Model[];
+  readonly imports: readonly ImportPort[];
+  readonly exports: readonly ExportPort[];
+  readonly streams: readonly Records[];
+  readonly exchanges: readonly Exchange[];
+  /** In an order in which each comes after the stages that write what it reads. */
+  readonly stages: readonly Stage[];
+  readonly lowered: readonly LoweredMethod[];
+}
+
+export type Format =
+  | {
+      readonly kind: 'csv';
+      readonly header: boolean;
+      /** If absent, a comma on writing; on reading, whichever of comma, semicolon and tab the header shows. */
+      readonly separator?: string;
+    }
+  /** Each line is the model's only column. */
+  | { readonly kind: 'lines' };
+
+interface Port {
+  readonly name: string;
+  /** An index into the jobflow's `models`. */
+  readonly model: number;
+  readonly format: Format;
+  /** As the user wrote them, with `${name}` and `$<name>` still in place. */
+  readonly basePath: string;
+  readonly resourcePattern: string;
+}
+
+export interface ImportPort extends Port {
+  readonly optional: boolean;
+}
+
+export interface ExportPort extends Port {
+  /** The fields to write, in order. */
+  readonly columns: readonly string[];
+  /** For the record only: the stages already sort. */
+  readonly order: readonly OrderTerm[];
+  readonly deletePatterns: readonly string[];
+}
+
+export interface Records {
+  /** An index into the jobflow's `models`. */
+  readonly model: number;
+  /** The fields that something further on reads, writes, sorts by or exports. The engine may drop the others. */
+  readonly fields: readonly string[];
+}
+
+/** Records at rest between stages. One with no `write` step is empty. Ties keep the order of writing. */
+export type Exchange = Records &
+  (
+    | { readonly kind: 'ordered' }
+    | { readonly kind: 'sorted'; readonly order: readonly OrderTerm[] }
+    /** For lookup: the master of a join, or a view. */
+    | { readonly kind: 'table'; readonly key: Key }
+    | {
+        readonly kind: 'grouped';
+        readonly key: Key;
+        /**
+         * If present, its one reader is a `summarize` that asks for nothing else, so records may be combined before
+         * they are exchanged. An `any` here is of a key or of a field that cannot be null.
+         */
+        readonly partial?: readonly Aggregate[];
+        /**
+         * If true, it is written once and read in one stage, whose first step groups by the same values, so every
+         * group is complete as soon as that step has finished with its key.
+         */
+        readonly local?: boolean;
+      }
+  );
+
+/** Steps that run fused, each record passing from one to the next without coming to rest. */
+export interface Stage {
+  /**
+   * Producers come before consumers. The first step is an `import`, `scan`, `assert` or group step; a later group step
+   * reads a `local` exchange. A stream with no consumer is dropped.
+   */
+  readonly steps: readonly Step[];
+  /** Set if an operator carries state between records: the stage then runs on one thread, for this reason. */
+  readonly sequential?: string;
+}
+
+/** The exchanges that must be complete before a step can run. */
+export function exchangesReadBy(step: Step): ExchangeId[] {
+  return [
+    ...('exchanges' in step ? step.exchanges : []),
+    ...(step.kind === 'scan' ? [step.exchange] : []),
+    ...('master' in step ? [step.master] : []),
+    ...('call' in step ? step.call.views.map((view) => view.exchange) : []),
+  ];
+}

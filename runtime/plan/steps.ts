@@ -1,0 +1,182 @@
+import type { FieldType, SourceLocation } from './model.js';
+
+/** An index into a jobflow's `streams`. A stream has one producer and lies within one stage. */
+export type StreamId = number;
+
+/** An index into a jobflow's `exchanges`. */
+export type ExchangeId = number;
+
+/** A value parameter. Single values travel as the text that `String()` gives. */
+export type Constant =
+  | { readonly type: 'null' | 'undefined' }
+  | { readonly type: FieldType; readonly text: string }
+  | { readonly type: 'array'; readonly items: readonly Constant[] };
+
+/** What analysis proved about a method's use of one input, master or view. */
+export interface RecordUse {
+  /** False only if the method certainly leaves these records unchanged. */
+  readonly writes: boolean;
+  /**
+   * True only if the method cannot tell when a list hands it a fresh copy of a record on each visit: it neither
+   * changes records nor compares their identity, or it goes through the list just once.
+   */
+  readonly streamable: boolean;
+}
+
+export interface Method {
+  readonly name: string;
+  readonly location: SourceLocation;
+  /** One entry for each record, list, group or view parameter that the method declares, in order. */
+  readonly uses: readonly RecordUse[];
+  /** An index into the jobflow's `lowered`; absent in an unoptimised plan. */
+  readonly lowered?: number;
+}
+
+/** One use of an operator method. It is called with its inputs, then its views, `Result`s and values. */
+export interface Call {
+  /** The name under which the bundle exports the operator class. Each use has its own instance on each thread. */
+  readonly className: string;
+  readonly method: Method;
+  /** Exchanges of kind `table`. A `View` has no key; a `GroupView` has one. */
+  readonly views: readonly { readonly exchange: ExchangeId; readonly keyed: boolean }[];
+  readonly values: readonly Constant[];
+}
+
+export interface Output {
+  readonly name: string;
+  readonly stream: StreamId;
+}
+
+interface Common {
+  /** Unique in the jobflow and the same in its optimised and unoptimised plans, such as `SalesOperators.explain#2`. */
+  readonly id: string;
+  /** The flow parts that the step came from, outermost first. */
+  readonly within?: readonly string[];
+  readonly outputs: readonly Output[];
+}
+
+export interface ImportStep extends Common {
+  readonly kind: 'import';
+  readonly port: string;
+}
+
+/** Reads an exchange of kind `ordered` or `sorted`, in its order. */
+export interface ScanStep extends Common {
+  readonly kind: 'scan';
+  readonly exchange: ExchangeId;
+}
+
+/** `extract` also serves `@Split`. A branch's outputs are named by the values that its method returns. */
+export interface RecordStep extends Common {
+  readonly kind: 'update' | 'convert' | 'branch' | 'extract';
+  readonly input: StreamId;
+  readonly call: Call;
+}
+
+export interface LoggingStep extends Common {
+  readonly kind: 'logging';
+  readonly input: StreamId;
+  readonly call: Call;
+  readonly level: 'error' | 'warn' | 'info' | 'debug';
+}
+
+/** The outputs are the match (`found`, `joined`, `updated`) and then `missed`, or those of a branch. */
+export interface JoinStep extends Common {
+  readonly kind: 'masterCheck' | 'masterJoin' | 'masterJoinUpdate' | 'masterBranch';
+  readonly input: StreamId;
+  /** The input's fields that pair, by position, with the group of the master's `table` exchange. */
+  readonly key: readonly string[];
+  readonly master: ExchangeId;
+  readonly nulls: 'match' | 'miss';
+  readonly duplicates: 'error' | 'first';
+  readonly call: Call;
+  /** Called on the same instance with the candidates, the record, and the call's views and values. */
+  readonly selection?: Method;
+}
+
+/** Copies the fields that both models have; the output's other fields are null. */
+export interface ReshapeStep extends Common {
+  readonly kind: 'reshape';
+  readonly input: StreamId;
+}
+
+/** The outputs are `ok`, where none of the fields is null, and `missing`. */
+export interface NotNullStep extends Common {
+  readonly kind: 'notNull';
+  readonly input: StreamId;
+  readonly fields: readonly string[];
+}
+
+/** Fails the jobflow, showing the message and the record, if any record arrives. */
+export interface RefuseStep extends Common {
+  readonly kind: 'refuse';
+  readonly input: StreamId;
+  readonly message: string;
+}
+
+/** Lanes merge streams: all the records of lane 0 come before those of lane 1. */
+export interface WriteStep extends Common {
+  readonly kind: 'write';
+  readonly input: StreamId;
+  readonly exchange: ExchangeId;
+  readonly lane: number;
+}
+
+export interface ExportStep extends Common {
+  readonly kind: 'export';
+  readonly input: StreamId;
+  readonly port: string;
+  readonly lane: number;
+}
+
+interface Grouping extends Common {
+  /** Exchanges of kind `grouped`, one for each input. */
+  readonly exchanges: readonly ExchangeId[];
+}
+
+/** Also serves `@GroupSort`. */
+export interface CoGroupStep extends Grouping {
+  readonly kind: 'coGroup';
+  readonly call: Call;
+  /** For each input, whether its parameter is an `Iterable`, which streams once, rather than a `List`. */
+  readonly once: readonly boolean[];
+}
+
+export type Aggregate =
+  { readonly kind: 'count' } | { readonly kind: 'sum' | 'min' | 'max' | 'any'; readonly field: string };
+
+export interface SummarizeStep extends Grouping {
+  readonly kind: 'summarize';
+  readonly call: Call;
+}
+
+export interface FoldStep extends Grouping {
+  readonly kind: 'fold';
+  readonly call: Call;
+}
+
+/** The first records of each group. `distinct` is the first one of each. */
+export interface TopStep extends Grouping {
+  readonly kind: 'top';
+  readonly count: number;
+}
+
+/**
+ * Pairs `before` with `after` by key; a key that repeats on one side is an error. The outputs are `added`,
+ * `removed`, `changed` and `unchanged`. `removed` carries the old record, and the others the new one.
+ */
+export interface DiffStep extends Grouping {
+  readonly kind: 'diff';
+  readonly compared: readonly string[];
+}
+
+/** Called once, with views only. */
+export interface AssertStep extends Common {
+  readonly kind: 'assert';
+  readonly call: Call;
+}
+
+export type GroupStep = CoGroupStep | SummarizeStep | FoldStep | TopStep | DiffStep;
+export type StreamStep =
+  RecordStep | LoggingStep | JoinStep | ReshapeStep | NotNullStep | RefuseStep | WriteStep | ExportStep;
+export type Step = ImportStep | ScanStep | AssertStep | GroupStep | StreamStep;

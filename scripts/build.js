@@ -1,0 +1,44 @@
+// Builds dist/. Name steps to run only those: node scripts/build.js bundles
+import { execFileSync } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { build } from 'esbuild';
+
+const { resolve } = createRequire(import.meta.url);
+const runTool = (script, args) => execFileSync(process.execPath, [resolve(script), ...args], { stdio: 'inherit' });
+
+const common = { bundle: true, platform: 'node', target: 'node20.19', outdir: 'dist', logLevel: 'warning' };
+
+/** A command is one CommonJS file with its start-up libraries inside, which Node loads fastest. */
+const bundleCommands = () =>
+  build({
+    ...common,
+    entryPoints: {
+      dslc: 'compiler/cli/dslc.ts',
+      sumida: 'runtime/cli/sumida.ts',
+      'yaess-batch': 'runtime/cli/yaess-batch.ts',
+      worker: 'runtime/engine/worker.ts',
+    },
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    define: { 'import.meta.url': '__filename' },
+    conditions: ['es2015'],
+    external: ['typescript', 'esbuild', 'ajv', 'fast-csv'],
+  });
+
+const bundleLibrary = () =>
+  build({
+    ...common,
+    entryPoints: { index: 'dsl/index.ts', run: 'runtime/index.ts', testing: 'test/driver/index.ts' },
+    format: 'esm',
+    splitting: true,
+    packages: 'external',
+  });
+
+const steps = {
+  kernel: () => runTool('assemblyscript/bin/asc.js', ['--config', 'runtime/kernel/assembly/asconfig.json']),
+  bundles: () => Promise.all([bundleCommands(), bundleLibrary()]),
+  types: () => runTool('typescript/bin/tsc', ['--noCheck']),
+};
+
+const chosen = process.argv.slice(2);
+for (const name of chosen.length > 0 ? chosen : Object.keys(steps)) await steps[name]();
