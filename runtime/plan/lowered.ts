@@ -86,6 +86,8 @@ export type Expression =
   /** Also `new SomeModel()`, with every field of the model: its initialiser, or else undefined. */
   | { readonly kind: 'object'; readonly properties: readonly Property[] }
   | { readonly kind: 'array'; readonly elements: readonly Expression[] }
+  /** `new Map(items)` or `new Set(items)`: a lookup table that nothing changes afterwards. */
+  | { readonly kind: 'collection'; readonly type: 'Map' | 'Set'; readonly items: Expression }
   | { readonly kind: 'opaque'; readonly reason: string };
 
 export type Statement =

@@ -1,0 +1,48 @@
+import ts from 'typescript';
+import type { Field, FieldType } from '../../runtime/plan/model.js';
+import { sumidaNameOf } from './analysis/sumida.js';
+
+const VALUE_CLASSES = new Map<string | undefined, FieldType>([
+  ['Decimal', 'decimal'],
+  ['PlainDate', 'date'],
+  ['PlainDateTime', 'datetime'],
+  ['Instant', 'instant'],
+]);
+
+const MISSING = ts.TypeFlags.Null | ts.TypeFlags.Undefined | ts.TypeFlags.Void;
+
+/** The field type that holds every value of `type`, or undefined if there is none. `undefined` counts as null. */
+export function fieldTypeOf(
+  checker: ts.TypeChecker,
+  type: ts.Type,
+): Pick<Field, 'type' | 'nullable' | 'values'> | undefined {
+  const members = alternativesOf(checker, type);
+  const present = members.filter((member) => !(member.flags & MISSING));
+  const nullable = present.length < members.length;
+  const kinds = new Set(present.map(kindOf));
+  if (kinds.has('number')) kinds.delete('int');
+  const [kind] = kinds;
+  if (kinds.size !== 1 || kind === undefined) return undefined;
+  return present.every((member) => member.isStringLiteral())
+    ? { type: kind, nullable, values: [...new Set(present.map((member) => member.value))] }
+    : { type: kind, nullable };
+}
+
+/** The members of a union. A type parameter stands for its constraint. */
+export function alternativesOf(checker: ts.TypeChecker, type: ts.Type): readonly ts.Type[] {
+  const bound = checker.getBaseConstraintOfType(type) ?? type;
+  return bound.isUnion() ? bound.types : [bound];
+}
+
+function kindOf(type: ts.Type): FieldType | undefined {
+  if (type.isIntersection()) {
+    const kind = type.types.map(kindOf).find((found) => found !== undefined);
+    return kind === 'number' && type.getProperty('__int') ? 'int' : kind;
+  }
+  if (type.flags & ts.TypeFlags.StringLike) return 'string';
+  if (type.flags & ts.TypeFlags.NumberLike) return 'number';
+  if (type.flags & ts.TypeFlags.BigIntLike) return 'bigint';
+  if (type.flags & ts.TypeFlags.BooleanLike) return 'boolean';
+  // `typeof Decimal` has the class's symbol too, but only the class itself has a prototype.
+  return type.getProperty('prototype') ? undefined : VALUE_CLASSES.get(sumidaNameOf(type.getSymbol()));
+}
