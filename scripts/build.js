@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
+import { buildPlanSchema } from './plan-schema.js';
 
 const { resolve } = createRequire(import.meta.url);
 const runTool = (script, args) => execFileSync(process.execPath, [resolve(script), ...args], { stdio: 'inherit' });
@@ -36,6 +37,7 @@ const bundleLibrary = () =>
 
 const steps = {
   kernel: () => runTool('assemblyscript/bin/asc.js', ['--config', 'runtime/kernel/assembly/asconfig.json']),
+  schema: buildPlanSchema,
   bundles: () => Promise.all([bundleCommands(), bundleLibrary()]),
   types: () => runTool('typescript/bin/tsc', ['--noCheck']),
 };
