@@ -1,1 +1,12 @@
-export {};
+export type { ArgumentType } from './arguments.js';
+export { Batch, BatchDescription, Export, FlowDescription, Import, JobFlow, Parameter } from './batch.js';
+export type { BatchOptions, JobFlowOptions, ParameterOptions, PendingWork, Work } from './batch.js';
+export { BatchContext, Report } from './batch-context.js';
+export * from './flow/core.js';
+export type { In, Out, Source } from './flow/source.js';
+export { FlowPart, operators, type Operators, type Ports } from './flow/wiring.js';
+export * from './io.js';
+export * from './model.js';
+export * from './operators.js';
+export type { Group, GroupView, List, Master, Result, Scalar, View } from './records.js';
+export { Shared } from './shared.js';

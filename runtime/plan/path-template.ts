@@ -1,6 +1,5 @@
 export type PathPart =
-  | { readonly kind: 'literal'; readonly text: string }
-  | { readonly kind: 'argument'; readonly name: string };
+  { readonly kind: 'literal'; readonly text: string } | { readonly kind: 'argument'; readonly name: string };
 
 /** A path that misuses `$`. The compiler reports it, so a compiled batch holds none. */
 export class PathTemplateError extends Error {

@@ -1,0 +1,45 @@
+import { parseArgument, type ArgumentType, type ArgumentValue } from './arguments.js';
+import { currentContext, type ReportLevel, type RunContext } from './context.js';
+
+function contextFor(user: string): RunContext {
+  const context = currentContext();
+  if (context) return context;
+  throw new Error(
+    `${user} works only inside an operator of a running batch. ` +
+      "In a unit test, use OperatorTestEnvironment from 'sumida/testing'.",
+  );
+}
+
+function get(key: string): string | null {
+  const given = contextFor('BatchContext').arguments;
+  return Object.hasOwn(given, key) ? given[key] : null;
+}
+
+function requireArgument(key: string): string;
+function requireArgument<Type extends ArgumentType>(key: string, type: Type): ArgumentValue<Type>;
+function requireArgument(key: string, type: ArgumentType = String): unknown {
+  const text = get(key);
+  if (text === null) throw new Error(`The batch argument '${key}' is missing. Give it with -A ${key}=VALUE.`);
+  return parseArgument(key, text, type);
+}
+
+/** The arguments of the running batch, with `user`, `batch_id`, `flow_id` and `execution_id`. */
+export const BatchContext = {
+  /** The argument, or null if it was not given. */
+  get,
+  /** The argument, as text or as the given type. Fails if it is missing or does not read as that type. */
+  require: requireArgument,
+} as const;
+
+const reporter =
+  (level: ReportLevel) =>
+  (message: string, cause?: unknown): void =>
+    contextFor('Report').report(level, cause === undefined ? message : `${message}: ${String(cause)}`);
+
+/** Writes to the run's log. Even `error` only logs: throw to fail the jobflow. */
+export const Report = {
+  debug: reporter('debug'),
+  info: reporter('info'),
+  warn: reporter('warn'),
+  error: reporter('error'),
+} as const;

@@ -1,0 +1,109 @@
+import { argumentTypeName, type ArgumentType, type ArgumentTypeName } from './arguments.js';
+import { activeBuilder } from './flow/builder.js';
+import type { ExportDescription, ImportDescription } from './io.js';
+import { ownMetadata, record, siteOfCallTo } from './metadata.js';
+import type { Scalar } from './records.js';
+
+/** The options of `@JobFlow`. */
+export interface JobFlowOptions {
+  /** Letters, digits and `_`; unique in its batch. */
+  readonly name: string;
+  /** Runs a failed jobflow again, up to `attempts` times in all. */
+  readonly retry?: { readonly attempts: number; readonly delaySeconds?: number };
+}
+
+/** Marks a `FlowDescription` as a jobflow: a unit of work that publishes all of its outputs or none. */
+export function JobFlow(options: JobFlowOptions): ClassDecorator {
+  return (target, context?: unknown) => record('jobflow', target, context, options);
+}
+
+/** Says where the records of an `In<T>` property come from. */
+export function Import(description: ImportDescription): PropertyDecorator {
+  return (target, port) => record('import', target, port, { port: String(port), description });
+}
+
+/** Says where the records of an `Out<T>` property go. */
+export function Export(description: ExportDescription): PropertyDecorator {
+  return (target, port) => record('export', target, port, { port: String(port), description });
+}
+
+/** The base of every jobflow. */
+export abstract class FlowDescription {
+  /** Connects imports to exports through operators. It runs when the batch is compiled, not when it is run. */
+  abstract describe(): void;
+}
+
+/** A batch argument. */
+export interface ParameterOptions {
+  readonly key: string;
+  readonly comment?: string;
+  /** The default is true, unless there is a `default`. */
+  readonly required?: boolean;
+  /** Must match the whole value. */
+  readonly pattern?: string | RegExp;
+  /** The value must read as this type. */
+  readonly type?: ArgumentType;
+  /** The value if none is given. A function is called once for each run. */
+  readonly default?: NonNullable<Scalar> | (() => NonNullable<Scalar>);
+}
+
+/** A parameter with its type named, since the compiler may hold another copy of the value classes. */
+export interface RecordedParameter extends ParameterOptions {
+  readonly typeName: ArgumentTypeName | undefined;
+}
+
+/** The options of `@Batch`. */
+export interface BatchOptions {
+  /** Names of letters, digits and `_`, joined by dots. */
+  readonly name: string;
+  readonly comment?: string;
+  /** Refuses an argument that the batch neither declares nor reads. The default is true. */
+  readonly strict?: boolean;
+  /** The same as one `@Parameter` for each. */
+  readonly parameters?: readonly ParameterOptions[];
+}
+
+/** Marks a `BatchDescription` as a batch: what `yaess-batch` runs. */
+export function Batch(options: BatchOptions): ClassDecorator {
+  return (target, context?: unknown) => {
+    record('batch', target, context, options);
+    for (const parameter of options.parameters?.toReversed() ?? []) Parameter(parameter)(target);
+  };
+}
+
+/** Declares an argument of a batch, which is checked before anything runs. */
+export function Parameter(options: ParameterOptions): ClassDecorator {
+  return (target, context?: unknown) =>
+    record('parameter', target, context, { ...options, typeName: argumentTypeName(options.type) });
+}
+
+/** A batch's parameters as they stand in the source. Decorators run from the bottom up. */
+export function parametersOf(batch: object): RecordedParameter[] {
+  return ownMetadata('parameter', batch).toReversed();
+}
+
+declare const work: unique symbol;
+
+/** A jobflow that has been added to a batch. */
+export interface Work {
+  readonly [work]: true;
+}
+
+/** A jobflow that has yet to say when it runs. */
+export interface PendingWork {
+  /** Runs it without waiting for any other. */
+  soon(): Work;
+  /** Runs it once all of these have succeeded. */
+  after(first: Work, ...others: Work[]): Work;
+}
+
+/** The base of every batch. */
+export abstract class BatchDescription {
+  /** Lists the jobflows with `run`. It runs when the batch is compiled, not when it is run. */
+  abstract describe(): void;
+
+  /** Adds a jobflow. Follow it with `soon()` or `after(…)`. */
+  protected run(jobflow: new () => FlowDescription): PendingWork {
+    return activeBuilder('batch').run(siteOfCallTo(BatchDescription.prototype.run), jobflow);
+  }
+}
