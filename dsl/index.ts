@@ -10,3 +10,4 @@ export * from './model.js';
 export * from './operators.js';
 export type { Group, GroupView, List, Master, Result, Scalar, View } from './records.js';
 export { Shared } from './shared.js';
+export * from './values/index.js';

@@ -1,0 +1,10 @@
+export type { DateFields } from './calendar-day.js';
+export { Decimal, type DecimalLike } from './decimal.js';
+export type { Difference, Duration } from './duration.js';
+export { Instant } from './instant.js';
+export { PlainDate } from './plain-date.js';
+export { PlainDateTime, type DateTimeFields } from './plain-date-time.js';
+export type { Rounding } from './rounding.js';
+export type { TimeFields } from './clock.js';
+export type { Disambiguation } from './time-zone.js';
+export { compareText, type FieldValue, type Int } from './types.js';
