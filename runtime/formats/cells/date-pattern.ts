@@ -1,0 +1,166 @@
+// Date patterns such as dd/MM/yyyy HH:mm, for reading and for writing.
+import { pad } from '../../../dsl/values/iso.js';
+import type { PlainDateTime } from '../../../dsl/values/index.js';
+import { JobError } from '../../engine/job-error.js';
+import { CellError } from './cell.js';
+import { MERIDIEM, MONTHS, OFFSET, WEEKDAYS, type DateParts } from './date-parts.js';
+import { tidy } from './tidy.js';
+
+/** A run of one letter in a pattern. */
+interface Placeholder {
+  readonly part: keyof DateParts;
+  /** The source of an expression for its text. */
+  readonly reads: string;
+  /** What it reads next to other digits, where only its width shows where it ends. */
+  readonly readsPacked?: string;
+  write(time: PlainDateTime): string;
+}
+
+type Piece = Placeholder | string;
+
+function digits(part: keyof DateParts, width: number, valueOf: (time: PlainDateTime) => number): Placeholder {
+  return { part, reads: '\\d\\d?', readsPacked: '\\d\\d', write: (time) => pad(valueOf(time), width) };
+}
+
+function name(part: keyof DateParts, write: Placeholder['write']): Placeholder {
+  return { part, reads: '[a-z]{3,9}', write };
+}
+
+function fraction(width: number): Placeholder {
+  const write = (time: PlainDateTime): string =>
+    pad(time.millisecond * 1000 + time.microsecond, 6)
+      .padEnd(width, '0')
+      .slice(0, width);
+  return { part: 'fraction', reads: '\\d+', readsPacked: `\\d{${width}}`, write };
+}
+
+function shortYear({ year }: PlainDateTime): string {
+  if (year >= 2000 && year <= 2099) return pad(year - 2000, 2);
+  throw new CellError('yy stands for the years 2000 to 2099 only. Use yyyy in the format.');
+}
+
+const NUMBERS: [letter: string, part: keyof DateParts, valueOf: (time: PlainDateTime) => number][] = [
+  ['M', 'month', (time) => time.month],
+  ['d', 'day', (time) => time.day],
+  ['H', 'hour', (time) => time.hour],
+  ['h', 'hour', (time) => time.hour % 12 || 12],
+  ['m', 'minute', (time) => time.minute],
+  ['s', 'second', (time) => time.second],
+];
+
+const PLACEHOLDERS = new Map<string, Placeholder>([
+  ['yyyy', { part: 'year', reads: '\\d{4}', readsPacked: '\\d{4}', write: (time) => pad(time.year, 4) }],
+  ['yy', { part: 'year', reads: '\\d\\d', readsPacked: '\\d\\d', write: shortYear }],
+  ['MMM', name('month', (time) => MONTHS[time.month - 1].slice(0, 3))],
+  ['MMMM', name('month', (time) => MONTHS[time.month - 1])],
+  ['EEE', name('weekday', (time) => WEEKDAYS[time.dayOfWeek - 1].slice(0, 3))],
+  ['EEEE', name('weekday', (time) => WEEKDAYS[time.dayOfWeek - 1])],
+  ['a', { part: 'meridiem', reads: MERIDIEM, write: (time) => (time.hour < 12 ? 'AM' : 'PM') }],
+]);
+for (const [letter, part, valueOf] of NUMBERS) {
+  for (const width of [1, 2]) PLACEHOLDERS.set(letter.repeat(width), digits(part, width, valueOf));
+}
+for (let width = 1; width <= 9; width++) PLACEHOLDERS.set('S'.repeat(width), fraction(width));
+for (const letters of ['X', 'XX', 'XXX'])
+  PLACEHOLDERS.set(letters, { part: 'offset', reads: OFFSET, write: () => 'Z' });
+
+const DATE_PARTS: readonly string[] = ['year', 'month', 'day', 'weekday'];
+
+/** Throws a JobError if `format` is not a sound pattern for that use, so that it can be refused before any row. */
+export function checkDateFormat(format: string, use: 'read' | 'write' = 'read'): void {
+  if (use === 'read') readerOf(format);
+  else piecesOf(format);
+}
+
+/** Splits text by a pattern, or returns undefined if it does not fit. */
+export function readByPattern(text: string, format: string): DateParts | undefined {
+  const { whole, dateOnly } = readerOf(format);
+  return (whole?.exec(text) ?? dateOnly?.exec(text))?.groups;
+}
+
+/** Writes a date and time by a pattern. An offset is written as UTC's, so only an instant may have one. */
+export function writeByPattern(time: PlainDateTime, format: string, isInstant: boolean): string {
+  let text = '';
+  for (const piece of piecesOf(format)) {
+    if (typeof piece === 'string') text += piece;
+    else if (piece.part !== 'offset' || isInstant) text += piece.write(time);
+  }
+  return text;
+}
+
+/** A job has few patterns, and uses each for every row. */
+function remembered<T>(compute: (format: string) => T): (format: string) => T {
+  const results = new Map<string, T>();
+  return (format) => {
+    let result = results.get(format);
+    if (result === undefined) results.set(format, (result = compute(format)));
+    return result;
+  };
+}
+
+const piecesOf = remembered((format): Piece[] => {
+  const tokens = format.match(/'(?:[^']|'')*'|([a-zA-Z])\1*|[^a-zA-Z']+|'/g) ?? [];
+  const pieces = tokens.map((token) => pieceOf(token, format));
+  const has = (letter: string): boolean => tokens.some((token) => token.startsWith(letter));
+  if (pieces.every((piece) => typeof piece === 'string')) throw badFormat(format, 'has no part of a date in it');
+  if (has('m') && !has('H') && !has('h')) throw badFormat(format, 'has minutes (mm) but no hour. The month is MM');
+  if (has('h') && !has('a'))
+    throw badFormat(format, 'has a 12-hour clock (hh) but no AM or PM (a). For 24 hours, use HH');
+  return pieces;
+});
+
+function pieceOf(token: string, format: string): Piece {
+  if (token === "'") throw badFormat(format, 'has a quote that is not closed');
+  if (token === "''") return "'";
+  if (token.startsWith("'")) return token.slice(1, -1).replaceAll("''", "'");
+  if (token === 'T' || !/^[a-z]/i.test(token)) return token;
+  const placeholder = PLACEHOLDERS.get(token);
+  if (placeholder) return placeholder;
+  throw badFormat(
+    format,
+    `has '${token}'. Use yyyy, yy, MM, MMM, dd, EEE, HH, hh, a, mm, ss, SSS or XXX, and quote other letters`,
+  );
+}
+
+/**
+ * One pattern serves a file's date and date-time columns alike. So where the date comes first, `dateOnly` reads it
+ * alone, and leaves whatever follows to be read as an ordinary time.
+ */
+const readerOf = remembered((format): { whole?: RegExp; dateOnly?: RegExp } => {
+  const pieces = piecesOf(format);
+  const parts = pieces.flatMap((piece) => (typeof piece === 'string' ? [] : [piece.part]));
+  const repeated = parts.find((part, index) => parts.indexOf(part) !== index);
+  if (repeated) throw badFormat(format, `has the ${repeated} twice. The month is MM, and minutes are mm`);
+  if (!parts.includes('year') || !parts.includes('month'))
+    throw badFormat(format, 'needs a year (yyyy) and a month (MM)');
+
+  const isDate = (piece: Piece): boolean => typeof piece !== 'string' && DATE_PARTS.includes(piece.part);
+  const timeStart = pieces.findIndex((piece) => typeof piece !== 'string' && !isDate(piece));
+  const dateEnd = pieces.findLastIndex(isDate) + 1;
+  const rest = parts.includes('day') ? '(?<rest>[T, ].*)?' : '';
+  if (timeStart < 0) return { dateOnly: expressionOf(pieces, rest) };
+  return {
+    whole: expressionOf(pieces, ''),
+    dateOnly: timeStart < dateEnd ? undefined : expressionOf(pieces.slice(0, dateEnd), rest),
+  };
+});
+
+function expressionOf(pieces: readonly Piece[], ending: string): RegExp {
+  const isDigits = (piece?: Piece): boolean => typeof piece === 'object' && piece.readsPacked !== undefined;
+  const sources = pieces.map((piece, index) => {
+    if (typeof piece === 'string') return literalSource(piece);
+    const packed = isDigits(piece) && (isDigits(pieces[index - 1]) || isDigits(pieces[index + 1]));
+    return `(?<${piece.part}>${packed ? piece.readsPacked : piece.reads})`;
+  });
+  return new RegExp(`^${sources.join('')}${ending}$`, 'i');
+}
+
+/** Cells are tidied and trimmed before they are matched, so a pattern's own text is too. */
+function literalSource(text: string): string {
+  const words = text.split(/\s+/).map((word) => tidy(word).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  return words.join('(?: |^|$)');
+}
+
+function badFormat(format: string, problem: string): JobError {
+  return new JobError(`The date format '${format}' ${problem}.`);
+}
