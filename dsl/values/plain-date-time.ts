@@ -180,7 +180,7 @@ export class PlainDateTime extends CalendarDay {
     return `PlainDateTime(${this})`;
   }
 
-  static [Symbol.hasInstance](value: unknown): value is PlainDateTime {
+  static override [Symbol.hasInstance](value: unknown): value is PlainDateTime {
     return hasTag(value, 'Sumida.PlainDateTime');
   }
 }

@@ -123,7 +123,7 @@ export class PlainDate extends CalendarDay {
     return `PlainDate(${this})`;
   }
 
-  static [Symbol.hasInstance](value: unknown): value is PlainDate {
+  static override [Symbol.hasInstance](value: unknown): value is PlainDate {
     return hasTag(value, 'Sumida.PlainDate');
   }
 }
