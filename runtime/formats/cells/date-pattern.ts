@@ -139,10 +139,12 @@ const readerOf = remembered((format): { whole?: RegExp; dateOnly?: RegExp } => {
   const dateEnd = pieces.findLastIndex(isDate) + 1;
   const rest = parts.includes('day') ? '(?<rest>[T, ].*)?' : '';
   if (timeStart < 0) return { dateOnly: expressionOf(pieces, rest) };
-  return {
-    whole: expressionOf(pieces, ''),
-    dateOnly: timeStart < dateEnd ? undefined : expressionOf(pieces.slice(0, dateEnd), rest),
-  };
+  const whole = expressionOf(pieces, '');
+  if (timeStart < dateEnd) return { whole };
+  // The text before the time may begin with the end of the date, as the 日 of 'dd日 HH:mm' does.
+  const next = pieces[dateEnd];
+  const suffix = typeof next === 'string' ? `(?:${literalSource(next.split(' ')[0])})?` : '';
+  return { whole, dateOnly: expressionOf(pieces.slice(0, dateEnd), suffix + rest) };
 });
 
 function expressionOf(pieces: readonly Piece[], ending: string): RegExp {
@@ -150,7 +152,8 @@ function expressionOf(pieces: readonly Piece[], ending: string): RegExp {
   const sources = pieces.map((piece, index) => {
     if (typeof piece === 'string') return literalSource(piece);
     const packed = isDigits(piece) && (isDigits(pieces[index - 1]) || isDigits(pieces[index + 1]));
-    return `(?<${piece.part}>${packed ? piece.readsPacked : piece.reads})`;
+    // Whether an offset must be there depends on the field's type, not on the pattern.
+    return `(?<${piece.part}>${packed ? piece.readsPacked : piece.reads})${piece.part === 'offset' ? '?' : ''}`;
   });
   return new RegExp(`^${sources.join('')}${ending}$`, 'i');
 }
