@@ -23,7 +23,7 @@ export const JAPANESE_WEEKDAYS = '月火水木金土日';
 /** The source of an expression for AM or PM. */
 export const MERIDIEM = String.raw`[ap]\.?m\.?|午[前後]`;
 /** The source of an expression for Z, UTC, +09:00 or GMT+9. */
-export const OFFSET = String.raw`(?:UTC|GMT)?[+-]\d[\d:]*|Z|UTC|GMT`;
+export const OFFSET = String.raw`(?:UTC|GMT)?[+-]\d[\d:]{0,7}|Z|UTC|GMT`;
 
 /** The position, from 1, of the name that `word` is or shortens to three letters or more; 0 if there is none. */
 export function positionOf(word: string, names: readonly string[]): number {
