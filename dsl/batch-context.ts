@@ -1,4 +1,4 @@
-import { parseArgument, type ArgumentType, type ArgumentValue } from './arguments.js';
+import { argumentTypeName, parseArgument, type ArgumentType, type ArgumentValue } from './arguments.js';
 import { currentContext, type ReportLevel, type RunContext } from './context.js';
 
 function contextFor(user: string): RunContext {
@@ -15,12 +15,21 @@ function get(key: string): string | null {
   return Object.hasOwn(given, key) ? given[key] : null;
 }
 
+/** An operator asks again for every record, and values are immutable. */
+const lastRead = new Map<string, { text: string; type: ArgumentType; value: unknown }>();
+
 function requireArgument(key: string): string;
 function requireArgument<Type extends ArgumentType>(key: string, type: Type): ArgumentValue<Type>;
 function requireArgument(key: string, type: ArgumentType = String): unknown {
   const text = get(key);
   if (text === null) throw new Error(`The batch argument '${key}' is missing. Give it with -A ${key}=VALUE.`);
-  return parseArgument(key, text, type);
+  const last = lastRead.get(key);
+  if (last?.text === text && last.type === type) return last.value;
+  const typeName = argumentTypeName(type);
+  if (!typeName) throw new TypeError(`The batch argument '${key}' can be read only as one of the field types.`);
+  const value = parseArgument(key, text, typeName);
+  lastRead.set(key, { text, type, value });
+  return value;
 }
 
 /** The arguments of the running batch, with `user`, `batch_id`, `flow_id` and `execution_id`. */

@@ -1,4 +1,4 @@
-export type { ArgumentType } from './arguments.js';
+export { Int, type ArgumentType } from './arguments.js';
 export { Batch, BatchDescription, Export, FlowDescription, Import, JobFlow, Parameter } from './batch.js';
 export type { BatchOptions, JobFlowOptions, ParameterOptions, PendingWork, Work } from './batch.js';
 export { BatchContext, Report } from './batch-context.js';
