@@ -1,1 +1,78 @@
-export {};
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Command, CommanderError } from 'commander';
+import { counted } from '../diagnostics/wording.js';
+import type { Diagnostic } from '../index.js';
+import { watchSources } from './watch.js';
+
+const EXIT = { success: 0, failed: 1, badConfiguration: 2, badCommandLine: 3 };
+
+/** Loading TypeScript takes a moment, which `--help` need not wait for. */
+const loadCompiler = (): Promise<typeof import('../index.js')> => import('../index.js');
+
+async function report(diagnostics: readonly Diagnostic[]): Promise<void> {
+  const { formatDiagnostics } = await loadCompiler();
+  if (diagnostics.length > 0)
+    console.error(`${formatDiagnostics(diagnostics)}\nFound ${counted(diagnostics.length, 'error')}.`);
+  process.exitCode = diagnostics.length > 0 ? EXIT.failed : EXIT.success;
+}
+
+function isFolder(directory: string): boolean {
+  if (statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return true;
+  console.error(`dslc: ${directory} is not a folder. Name the folder that has the batch's sources.`);
+  process.exitCode = EXIT.badConfiguration;
+  return false;
+}
+
+async function compile(directory: string, { output, optimise }: { output: string; optimise: boolean }): Promise<void> {
+  if (!isFolder(directory)) return;
+  const { compileFolder, writeBatches } = await loadCompiler();
+  const { diagnostics, batches } = await compileFolder(directory, { optimise });
+  await report(diagnostics);
+  if (diagnostics.length > 0) return;
+  writeBatches(output, batches);
+  for (const { plan } of batches) console.log(`Compiled ${plan.name} to ${join(output, plan.name)}`);
+}
+
+async function check(directory: string, { watch }: { watch?: boolean }): Promise<void> {
+  if (!isFolder(directory)) return;
+  const { checkFolder } = await loadCompiler();
+  const checkOnce = async (): Promise<readonly string[]> => {
+    const { diagnostics, files } = await checkFolder(directory);
+    await report(diagnostics);
+    if (diagnostics.length === 0) console.log(`No errors in ${counted(files.length, 'file')}.`);
+    return files;
+  };
+  await (watch ? watchSources(directory, checkOnce) : checkOnce());
+}
+
+const program = new Command('dslc').description('Compiles Sumida batches.').showHelpAfterError().exitOverride();
+
+program
+  .command('compile')
+  .description('compile every batch under a folder')
+  .argument('[DIR]', 'the folder of the sources', '.')
+  .option('-o, --output <OUT>', 'where each batch gets its folder', 'build/batchapps')
+  .option('--no-optimise', 'emit the plain plan, which writes the same bytes more slowly')
+  .action(compile);
+
+program
+  .command('check')
+  .description('report every error under a folder, and write nothing')
+  .argument('[DIR]', 'the folder of the sources', '.')
+  .option('-w, --watch', 'check again whenever a source changes')
+  .action(check);
+
+async function fail(error: unknown): Promise<number> {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.badCommandLine;
+  const isOutputError = error instanceof (await loadCompiler()).OutputError;
+  const isExpected = isOutputError || (error instanceof Error && 'syscall' in error);
+  console.error(isExpected ? `dslc: ${(error as Error).message}` : error);
+  return isOutputError ? EXIT.badConfiguration : EXIT.failed;
+}
+
+program
+  .parseAsync()
+  .catch(async (error) => (process.exitCode = await fail(error)))
+  // The user's code has been loaded, and may have left a timer or a connection open.
+  .then(() => process.stdout.write('', () => process.stderr.write('', () => process.exit())));

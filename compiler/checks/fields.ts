@@ -1,0 +1,58 @@
+import type { Field, FieldType, Model } from '../../runtime/plan/model.js';
+import type { ValueType } from '../declarations.js';
+import type { Span } from '../diagnostics/diagnostic.js';
+import type { Problems } from '../diagnostics/problems.js';
+import { plainName, suggestion } from '../diagnostics/wording.js';
+
+const TYPE_NAMES: Record<FieldType, string> = {
+  string: 'string',
+  int: 'Int',
+  bigint: 'bigint',
+  number: 'number',
+  boolean: 'boolean',
+  decimal: 'Decimal',
+  date: 'PlainDate',
+  datetime: 'PlainDateTime',
+  instant: 'Instant',
+};
+
+/** The type as a user would write it. */
+export function typeText({ type, nullable, values }: ValueType): string {
+  return [...(values?.map((value) => `'${value}'`) ?? [TYPE_NAMES[type]]), ...(nullable ? ['null'] : [])].join(' | ');
+}
+
+export const fieldOf = (model: Model, name: string): Field | undefined =>
+  model.fields.find((field) => field.name === name);
+
+export const fieldNames = (model: Model): string[] => model.fields.map(({ name }) => name);
+
+/** The fields that files hold. */
+export const columnsOf = (model: Model): Field[] => model.fields.filter(({ pseudo }) => !pseudo);
+
+/** Whether every value of `from` is a value of `to`, stored in the same way. */
+export function fits(from: ValueType, to: ValueType): boolean {
+  const allowed = !to.values || (from.values?.every((value) => to.values!.includes(value)) ?? false);
+  return from.type === to.type && (to.nullable || !from.nullable) && allowed;
+}
+
+/** The narrowest type that holds both. They must be stored in the same way. */
+export function widen(a: Field, b: ValueType): Field {
+  const { values, ...rest } = a;
+  const both = values && b.values && [...new Set([...values, ...b.values])].sort();
+  return fits(b, a) ? a : { ...rest, nullable: a.nullable || b.nullable, ...(both && { values: both }) };
+}
+
+/** Finds a field that the user named. As in Asakusa, `store_code` and `STORE_CODE` also name `storeCode`. */
+export function resolveField(problems: Problems, model: Model, name: string, at: Span): Field | undefined {
+  const alike = model.fields.filter((field) => plainName(field.name) === plainName(name));
+  return (
+    fieldOf(model, name) ??
+    (alike.length === 1 ? alike[0] : undefined) ??
+    problems.report({
+      code: 'SU2006',
+      at,
+      message: `'${model.name}' has no field '${name}'.`,
+      fix: suggestion(name, fieldNames(model)),
+    })
+  );
+}

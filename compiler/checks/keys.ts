@@ -1,0 +1,104 @@
+import type { Field, Key, Model, OrderTerm } from '../../runtime/plan/model.js';
+import { spanOfLiteral, type Place } from '../declarations.js';
+import type { Problems } from '../diagnostics/problems.js';
+import { counted } from '../diagnostics/wording.js';
+import { fieldOf, resolveField, typeText } from './fields.js';
+
+export const NO_KEY: Key = { group: [], order: [] };
+
+const ORDER_TERM =
+  /^(?<sign>[+-])?\s*(?<name>[^\s+-]\S*)(?:\s+(?<way>asc|desc))?(?:\s+nulls\s+(?<nulls>first|last))?$/i;
+
+/** A list of strings that the user gave. TypeScript has usually seen to that, but not in a test that it never checks. */
+function stringsOf(problems: Problems, given: unknown, place: Place): readonly string[] {
+  if (Array.isArray(given) && given.every((item) => typeof item === 'string')) return given;
+  const message = `Expected a list of field names, not ${JSON.stringify(given)}.`;
+  problems.report({ code: 'SU2007', at: place.at, message, fix: "Write it like ['storeCode', 'itemCode']." });
+  return [];
+}
+
+function refuseRepeats(problems: Problems, names: readonly string[], place: Place): void {
+  for (const name of names.filter((name, position) => names.indexOf(name) < position)) {
+    const message = `The field '${name}' is listed twice.`;
+    problems.report({ code: 'SU2007', at: spanOfLiteral(place, name), message, fix: 'List it once.' });
+  }
+}
+
+/** The model's own names for the fields given. Those that it lacks are reported and left out. */
+export function resolveFields(problems: Problems, model: Model, given: unknown, place: Place): string[] {
+  const names = stringsOf(problems, given, place).flatMap(
+    (name) => resolveField(problems, model, name, spanOfLiteral(place, name))?.name ?? [],
+  );
+  refuseRepeats(problems, names, place);
+  return names;
+}
+
+export function resolveOrder(problems: Problems, model: Model, given: unknown, place: Place): OrderTerm[] {
+  const terms = stringsOf(problems, given ?? [], place).flatMap((text): OrderTerm[] => {
+    const at = spanOfLiteral(place, text);
+    const { sign, name, way, nulls } = ORDER_TERM.exec(text.trim())?.groups ?? {};
+    if (!name || (sign && way)) {
+      const fix = "Write 'a', '-a' or 'a DESC', and then 'NULLS FIRST' or 'NULLS LAST' if you need it.";
+      problems.report({ code: 'SU2007', at, message: `'${text}' is not an order term.`, fix });
+      return [];
+    }
+    const field = resolveField(problems, model, name, at);
+    const descending = sign === '-' || way?.toLowerCase() === 'desc';
+    // Null is the smallest value, unless the term says where it goes.
+    const nullsLast = nulls ? nulls.toLowerCase() === 'last' : descending;
+    return field ? [{ field: field.name, descending, nullsLast }] : [];
+  });
+  refuseRepeats(
+    problems,
+    terms.map(({ field }) => field),
+    place,
+  );
+  return terms;
+}
+
+export function resolveKey(
+  problems: Problems,
+  model: Model,
+  given: { readonly group?: unknown; readonly order?: unknown },
+  place: Place,
+): Key {
+  return {
+    group: resolveFields(problems, model, given.group, place),
+    order: resolveOrder(problems, model, given.order, place),
+  };
+}
+
+export interface KeyedInput {
+  readonly name: string;
+  readonly place: Place;
+  readonly model: Model;
+  readonly key: Key;
+}
+
+export const groupFieldsOf = ({ model, key }: Pick<KeyedInput, 'model' | 'key'>): Field[] =>
+  key.group.map((name) => fieldOf(model, name)!);
+
+/** The inputs of a join or a co-group are paired by the positions in their keys. */
+export function checkKeysAgree(problems: Problems, [first, ...others]: readonly KeyedInput[]): void {
+  const expected = groupFieldsOf(first);
+  for (const other of others) {
+    const refuse = (message: string, fix: string): undefined =>
+      problems.report({ code: 'SU2008', at: other.place.at, message, fix });
+    const actual = groupFieldsOf(other);
+    if (actual.length !== expected.length) {
+      refuse(
+        `The key of '${other.name}' has ${counted(actual.length, 'field')}, but that of '${first.name}' has ${expected.length}.`,
+        'Give both keys the same number of fields, in the same order.',
+      );
+      continue;
+    }
+    actual.forEach((field, position) => {
+      const partner = expected[position];
+      if (field.type === partner.type) return;
+      refuse(
+        `The key field '${other.name}.${field.name}' is ${typeText(field)}, but '${first.name}.${partner.name}' is ${typeText(partner)}.`,
+        'Keys pair by position. Check their order, or give both fields one type.',
+      );
+    });
+  }
+}

@@ -1,0 +1,192 @@
+import { lineageOf, ownMetadata, type Metadata } from '../../dsl/metadata.js';
+import type { KeyOptions, OperatorKind } from '../../dsl/operators.js';
+import {
+  spanOfLiteral,
+  type ClassDeclaration,
+  type MethodDeclaration,
+  type ParameterDeclaration,
+  type RecordType,
+} from '../declarations.js';
+import type { Problems } from '../diagnostics/problems.js';
+import { suggestion } from '../diagnostics/wording.js';
+import type { MethodFacts, ParameterRole } from '../facts.js';
+import { resolveKey } from './keys.js';
+import { OPERATOR_FORMS } from './operator-forms.js';
+import { checkOptions } from './options.js';
+import { checkModifiers, checkSelection, checkSignature } from './signature.js';
+
+export type RecordParameter = Extract<ParameterDeclaration, { record: RecordType }>;
+
+export interface AnalysedMethod {
+  readonly declaration: MethodDeclaration;
+  readonly facts: MethodFacts;
+}
+
+/** An operator method whose signature agrees with its decorator. */
+export interface Operator {
+  readonly kind: OperatorKind;
+  readonly options: Metadata['operator']['options'];
+  readonly marks: ReadonlySet<Metadata['mark']['mark']>;
+  readonly method: AnalysedMethod;
+  readonly selection?: AnalysedMethod;
+  /** By parameter position. */
+  readonly keys: ReadonlyMap<number, KeyOptions>;
+}
+
+const ROLES: Record<ParameterDeclaration['kind'], ParameterRole> = {
+  record: 'record',
+  master: 'record',
+  list: 'list',
+  iterable: 'list',
+  group: 'group',
+  view: 'view',
+  groupView: 'groupView',
+  result: 'result',
+  value: 'value',
+  unsupported: 'value',
+};
+
+export const isView = ({ kind }: ParameterDeclaration): boolean => kind === 'view' || kind === 'groupView';
+
+/** The inputs and views: what a flow connects sources to. They come first. */
+export const recordParametersOf = (method: MethodDeclaration): RecordParameter[] =>
+  method.parameters.filter(
+    (parameter): parameter is RecordParameter => 'record' in parameter && parameter.kind !== 'result',
+  );
+
+export const resultsOf = (method: MethodDeclaration): RecordParameter[] =>
+  method.parameters.filter((parameter): parameter is RecordParameter => parameter.kind === 'result');
+
+/** Checks every operator of a class, its inherited ones included. One that cannot be used maps to undefined. */
+export function readOperators(
+  problems: Problems,
+  owner: object,
+  declaration: ClassDeclaration,
+): Map<string, Operator | undefined> {
+  const operators = new Map<string, Operator | undefined>();
+  for (const decorated of lineageOf(owner))
+    for (const { method } of ownMetadata('operator', decorated))
+      if (!operators.has(method))
+        operators.set(method, readOperator(problems, { owner, decorated, declaration }, method));
+  return operators;
+}
+
+interface Home {
+  readonly owner: object;
+  /** The class, or the base class, that has the method's decorators. */
+  readonly decorated: object;
+  readonly declaration: ClassDeclaration;
+}
+
+function readOperator(problems: Problems, home: Home, name: string): Operator | undefined {
+  const own = <Entry extends { method: string }>(entries: readonly Entry[]): Entry[] =>
+    entries.filter((entry) => entry.method === name);
+  const entries = own(ownMetadata('operator', home.decorated));
+  const [{ kind, options }] = entries;
+  const method = home.declaration.method(name);
+  if (!method) {
+    const message = `The operator '${name}' is not a method with a body.`;
+    return problems.report({ code: 'SU2001', at: home.declaration.at, message, fix: 'Write it as a plain method.' });
+  }
+
+  const marks = new Set(marksOf(home.owner, name));
+  const decorators = [...entries.map((entry) => entry.kind), ...(marks.has('selection') ? ['MasterSelection'] : [])];
+  if (decorators.length > 1) {
+    const message = `'${name}' is marked both @${decorators[1]} and @${decorators[0]}.`;
+    return problems.report({ code: 'SU2002', at: method.at, message, fix: 'Keep one of them.' });
+  }
+
+  const keys = own(ownMetadata('key', home.decorated));
+  const usable =
+    checkModifiers(problems, method) &&
+    checkOptions(problems, `@${kind}`, options, OPERATOR_FORMS[kind].options, method) &&
+    checkSignature(problems, kind, method, options) &&
+    checkKeyPlaces(problems, kind, method, keys);
+  if (!usable) return undefined;
+
+  const selection =
+    options.selection === undefined ? undefined : readSelection(problems, home, method, options.selection);
+  if (options.selection !== undefined && marksOf(home.owner, options.selection).includes('sequential'))
+    marks.add('sequential');
+  return {
+    kind,
+    options,
+    marks,
+    method: analyse(problems, method),
+    selection: selection && analyse(problems, selection),
+    keys: new Map(keys.map(({ position, key }) => [position, key])),
+  };
+}
+
+const allMarksOf = (owner: object): Metadata['mark'][] => lineageOf(owner).flatMap((base) => ownMetadata('mark', base));
+
+const marksOf = (owner: object, name: string): Metadata['mark']['mark'][] =>
+  allMarksOf(owner).flatMap(({ method, mark }) => (method === name ? mark : []));
+
+function checkKeyPlaces(
+  problems: Problems,
+  kind: OperatorKind,
+  method: MethodDeclaration,
+  keys: readonly Metadata['key'][],
+): boolean {
+  const { keyed } = OPERATOR_FORMS[kind];
+  let usable = true;
+  method.parameters.forEach((parameter, position) => {
+    const isInput = 'record' in parameter && parameter.kind !== 'result' && !isView(parameter);
+    const needed =
+      parameter.kind === 'groupView' || (isInput && (keyed === 'all' || (keyed === 'first' && position === 0)));
+    const given = keys.filter((key) => key.position === position);
+    if (given.length === Number(needed)) {
+      // Other keys are checked where the operator is used, against the model that it is given there.
+      if (needed && 'record' in parameter && parameter.record.nominal && parameter.record.problems.length === 0)
+        resolveKey(problems, parameter.record.model, given[0].key, parameter);
+      return;
+    }
+    usable = false;
+    problems.report({
+      code: 'SU2005',
+      at: parameter.at,
+      message: `The parameter '${parameter.name}' of @${kind} '${method.name}' ${needed ? 'needs one' : 'takes no'} @Key.`,
+      fix: needed
+        ? "Write @Key('field') before it, or @Key({ group: [] }) to make the whole input one group."
+        : `Remove the @Key${parameter.kind === 'view' ? ', or make the parameter a GroupView' : ''}.`,
+    });
+  });
+  return usable;
+}
+
+function readSelection(
+  problems: Problems,
+  { owner, declaration }: Home,
+  join: MethodDeclaration,
+  name: string,
+): MethodDeclaration | undefined {
+  const selections = allMarksOf(owner).flatMap(({ method, mark }) => (mark === 'selection' ? method : []));
+  const selection = declaration.method(name);
+  if (!selection || !selections.includes(name))
+    return problems.report({
+      code: 'SU2009',
+      at: spanOfLiteral(join, name),
+      message: `'${declaration.name}' has no @MasterSelection method '${name}'.`,
+      fix: selection ? `Mark '${name}' with @MasterSelection.` : suggestion(name, selections),
+    });
+  return checkModifiers(problems, selection) && checkSelection(problems, selection, join) ? selection : undefined;
+}
+
+function analyse(problems: Problems, declaration: MethodDeclaration): AnalysedMethod {
+  const facts = declaration.facts(declaration.parameters.map(({ kind }) => ROLES[kind]));
+  const isSelection = declaration.parameters[0]?.kind === 'list' && resultsOf(declaration).length === 0;
+  declaration.parameters.forEach((parameter, position) => {
+    const isMaster = parameter.kind === 'master' || (isSelection && position === 0);
+    const writes = facts.parameters[position]?.writes;
+    if (!(isMaster || isView(parameter)) || !Array.isArray(writes)) return;
+    for (const { field, at } of writes)
+      problems.report({
+        code: 'SU2013',
+        at,
+        message: `This changes '${field}' in the ${isMaster ? 'master' : 'view'} '${parameter.name}', whose records are shared by every call.`,
+        fix: 'Change a copy instead: const copy = { ...record }.',
+      });
+  });
+  return { declaration, facts };
+}

@@ -1,0 +1,50 @@
+import { spanOfLiteral, type Place } from '../declarations.js';
+import type { Problems } from '../diagnostics/problems.js';
+import { quoted, suggestion } from '../diagnostics/wording.js';
+
+/** The options that something takes, each with its possible values or a test and what it asks for. */
+export type OptionRules = Readonly<Record<string, Rule>>;
+type Rule = { readonly accepts: (value: unknown) => boolean; readonly form: string; readonly required?: true };
+
+export const ANYTHING: Rule = { accepts: () => true, form: 'anything' };
+export const TEXT: Rule = { accepts: (value) => typeof value === 'string', form: 'a string' };
+export const TEXTS: Rule = { accepts: (value) => Array.isArray(value) && value.every(TEXT.accepts), form: 'strings' };
+export const FLAG: Rule = { accepts: (value) => typeof value === 'boolean', form: 'true or false' };
+
+export const required = (rule: Rule): Rule => ({ ...rule, required: true });
+
+export const oneOf = (...values: string[]): Rule => ({
+  accepts: (value) => values.includes(value as string),
+  form: `one of ${quoted(values)}`,
+});
+
+export const wholeNumber = (least: number, most?: number): Rule => ({
+  accepts: (value) => Number.isSafeInteger(value) && Number(value) >= least && Number(value) <= (most ?? Infinity),
+  form: most === undefined ? `a whole number of at least ${least}` : `a whole number from ${least} to ${most}`,
+});
+
+/** Reports options that `owner` does not have or cannot take. An option that is ignored would hide a mistake. */
+export function checkOptions(
+  problems: Problems,
+  owner: string,
+  given: unknown,
+  rules: OptionRules,
+  place: Place,
+): boolean {
+  const options = new Map(typeof given === 'object' && given !== null ? Object.entries(given) : []);
+  return problems.passes(() => {
+    if (given !== undefined && typeof given !== 'object')
+      problems.report({ code: 'SU0006', at: place.at, message: `${owner} takes its options as an object.` });
+    for (const name of new Set([...options.keys(), ...Object.keys(rules)])) {
+      const value: unknown = options.get(name);
+      const rule = Object.hasOwn(rules, name) ? rules[name] : undefined;
+      if (value === undefined ? !rule?.required : rule?.accepts(value)) continue;
+      problems.report({
+        code: 'SU0006',
+        at: spanOfLiteral(place, value),
+        message: rule ? `The '${name}' of ${owner} must be ${rule.form}.` : `${owner} has no option '${name}'.`,
+        fix: rule ? undefined : (suggestion(name, Object.keys(rules)) ?? 'Remove it.'),
+      });
+    }
+  });
+}

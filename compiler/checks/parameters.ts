@@ -1,0 +1,117 @@
+import { parseArgument } from '../../dsl/arguments.js';
+import type { RecordedParameter } from '../../dsl/batch.js';
+import type { Parameter } from '../../runtime/plan/plan.js';
+import { spanOfLiteral, type Place } from '../declarations.js';
+import type { Span } from '../diagnostics/diagnostic.js';
+import type { Problems } from '../diagnostics/problems.js';
+import { nearest, plainName } from '../diagnostics/wording.js';
+import { ANYTHING, checkOptions, FLAG, required, TEXT, type OptionRules } from './options.js';
+
+/** What every run provides. */
+const RESERVED = ['user', 'batch_id', 'flow_id', 'execution_id'];
+
+export interface ArgumentUse {
+  readonly key: string;
+  readonly origin: 'path' | 'code';
+  readonly at: Span;
+}
+
+const RULES: OptionRules = {
+  key: required({ accepts: (key) => typeof key === 'string' && /^[^=]+$/.test(key), form: "a name without '='" }),
+  comment: TEXT,
+  required: FLAG,
+  pattern: { accepts: (value) => typeof value === 'string' || value instanceof RegExp, form: 'a regular expression' },
+  type: ANYTHING,
+  default: ANYTHING,
+};
+
+/** The declared parameters, and then the arguments that are only found in paths or in code. */
+export function collectParameters(
+  problems: Problems,
+  batch: { readonly className: string; readonly place: Place },
+  declared: readonly RecordedParameter[],
+  uses: readonly ArgumentUse[],
+): Parameter[] {
+  const parameters = new Map<string, Parameter>();
+  for (const { typeName, ...options } of declared) {
+    if (!checkOptions(problems, '@Parameter', options, RULES, batch.place)) continue;
+    const { key } = options;
+    const refuse = (message: string, fix?: string): undefined =>
+      problems.report({
+        code: 'SU4006',
+        at: spanOfLiteral(batch.place, key),
+        message: `The parameter '${key}' ${message}`,
+        fix,
+      });
+    if (parameters.has(key)) refuse('is declared twice.', 'Keep one of them.');
+    if (RESERVED.includes(key)) refuse('has a name that every run sets itself.', 'Choose another key.');
+    parameters.set(key, readParameter({ ...options, typeName }, batch.className, refuse));
+  }
+
+  const known = [...parameters.keys(), ...RESERVED];
+  for (const { key, origin, at } of uses.filter((use) => !known.includes(use.key))) {
+    const guess = nearest(
+      key,
+      known.filter((candidate) => mayBeSlipFor(key, candidate)),
+    );
+    if (guess)
+      problems.report({
+        code: 'SU4007',
+        at,
+        message: `The batch '${batch.className}' has no parameter '${key}'.`,
+        fix: `Did you mean '${guess}'? If not, declare it with @Parameter({ key: '${key}' }).`,
+      });
+    if (parameters.get(key)?.origin !== 'path')
+      parameters.set(key, { key, comment: '', origin, required: origin === 'path' });
+  }
+  return [...parameters.values()];
+}
+
+/** An argument need not be declared, so `rate` beside `date`, and `arg2` beside `arg1`, must be left alone. */
+function mayBeSlipFor(key: string, known: string): boolean {
+  if (RESERVED.includes(known)) return plainName(key) === plainName(known) && known !== 'user';
+  const withoutDigits = (name: string): string => name.replace(/\d/g, '');
+  return plainName(key)[0] === plainName(known)[0] && withoutDigits(key) !== withoutDigits(known);
+}
+
+function readParameter(
+  options: RecordedParameter,
+  className: string,
+  refuse: (message: string, fix?: string) => undefined,
+): Parameter {
+  const { key, comment = '', typeName: type } = options;
+  if (options.type !== undefined && !type)
+    refuse('has a type that is not a field type.', 'Use String, Int, BigInt, Number, Boolean, Decimal or a date type.');
+
+  let pattern: RegExp | undefined;
+  try {
+    // `g` and `y` make a match depend on the one before, and `m` would let a part of the value pass for all of it.
+    if (options.pattern !== undefined)
+      pattern = new RegExp(options.pattern, new RegExp(options.pattern).flags.replace(/[gym]/g, ''));
+  } catch (error) {
+    refuse(`has a pattern that is not valid. ${(error as Error).message}.`, 'Write it as a literal, such as /\\d{8}/.');
+  }
+
+  const given = options.default;
+  const fallback = typeof given === 'function' ? { className, member: key, option: 'default' } : given?.toString();
+  if (fallback !== undefined && options.required) refuse('is required, but has a default.', 'Remove one of the two.');
+  if (typeof fallback === 'string') {
+    if (pattern && !new RegExp(`^(?:${pattern.source})$`, pattern.flags).test(fallback))
+      refuse(`has the default '${fallback}', which does not match its pattern.`, 'The pattern must match all of it.');
+    try {
+      if (type) parseArgument(key, fallback, type);
+    } catch (error) {
+      refuse('has a default that is not of its type.', (error as Error).message);
+    }
+  }
+
+  return {
+    key,
+    comment,
+    origin: 'declared',
+    required: options.required ?? fallback === undefined,
+    ...(pattern && { pattern: { source: pattern.source, flags: pattern.flags } }),
+    ...(type && { type }),
+    ...(fallback !== undefined && { default: fallback }),
+  };
+}

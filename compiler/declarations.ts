@@ -1,0 +1,91 @@
+// What the front end reads from TypeScript source. Nothing past it sees a `ts.Node`.
+import type { LoweredMethod } from '../runtime/plan/lowered.js';
+import type { Field, Model } from '../runtime/plan/model.js';
+import type { Diagnostic, Span } from './diagnostics/diagnostic.js';
+import type { MethodFacts, ParameterRole } from './facts.js';
+
+export type ValueType = Pick<Field, 'type' | 'nullable' | 'values'>;
+
+/** A declaration, with the strings in its decorators, so that an error can point at the very word. */
+export interface Place {
+  readonly at: Span;
+  readonly literals: ReadonlyMap<string, Span>;
+}
+
+export const spanOfLiteral = (place: Place, text: unknown): Span => place.literals.get(String(text)) ?? place.at;
+
+/** A record type as it is written: in a signature, on a port, or as a class. */
+export interface RecordType {
+  /** The fields that it names itself, apart from those of its type parameters. */
+  readonly model: Model;
+  /** The type parameters that it includes. Each stands for the model of the inputs that mention it. */
+  readonly variables: readonly string[];
+  /** Whether it is a `@Model` class. */
+  readonly nominal: boolean;
+  /** What a record must have to be passed as this type. */
+  readonly needs: readonly { readonly name: string; readonly type?: ValueType; readonly optional: boolean }[];
+  /** Why records cannot be made of this type. They matter only where some would be. */
+  readonly problems: readonly Diagnostic[];
+}
+
+export type ParameterDeclaration = Place & {
+  readonly name: string;
+  /** Has `?`, a default or `...`. */
+  readonly optional: boolean;
+  readonly rest: boolean;
+} & (
+    | {
+        readonly kind: 'record' | 'master' | 'list' | 'iterable' | 'group' | 'view' | 'groupView' | 'result';
+        readonly record: RecordType;
+        readonly nullable: boolean;
+      }
+    /** `type` is that of the value or of an array's items, unless it is a mixture. */
+    | { readonly kind: 'value'; readonly type: ValueType | undefined }
+    | { readonly kind: 'unsupported'; readonly text: string }
+  );
+
+export type Returned = { readonly at: Span; readonly text: string } & (
+  | { readonly kind: 'void' | 'boolean' | 'string' | 'other' }
+  | { readonly kind: 'names'; readonly names: readonly string[] }
+  | { readonly kind: 'record'; readonly record: RecordType; readonly nullable: boolean; readonly annotated: boolean }
+);
+
+export interface MethodDeclaration extends Place {
+  readonly name: string;
+  /** Whatever stops it from being an ordinary method of an instance. */
+  readonly flaw?: 'static' | 'private' | 'protected' | 'async' | 'a generator' | 'overloaded';
+  readonly parameters: readonly ParameterDeclaration[];
+  readonly returned: Returned;
+  facts(roles: readonly ParameterRole[]): MethodFacts;
+  lowered(): LoweredMethod;
+}
+
+/** A property of a jobflow. `direction` and `record` are set if its type is `In<T>` or `Out<T>`. */
+export interface PropertyDeclaration extends Place {
+  readonly name: string;
+  readonly direction?: 'import' | 'export';
+  readonly record?: RecordType;
+}
+
+export interface ClassDeclaration extends Place {
+  readonly name: string;
+  /** Only a class at the top level of its file can be exported from the bundle. */
+  readonly topLevel: boolean;
+  readonly isBatch: boolean;
+  asRecord(): RecordType;
+  /** Finds inherited methods too. */
+  method(name: string): MethodDeclaration | undefined;
+  properties(): readonly PropertyDeclaration[];
+  /** The mistakes within the class that show in its source alone. */
+  check(): readonly Diagnostic[];
+}
+
+/** A line of a stack trace, mapped to the source. */
+export type Frame = Omit<Span, 'length'>;
+
+export interface Sources {
+  /** The class whose decorators ran in one of these frames. `name` is as a bundler may have changed it. */
+  classAt(frames: readonly Frame[], name: string): ClassDeclaration | undefined;
+  /** The word at the first frame that lies in the user's source. */
+  spanAt(frames: readonly Frame[]): Span | undefined;
+}

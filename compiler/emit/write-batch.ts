@@ -1,0 +1,59 @@
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BUNDLE_FILE, PLAN_FILE, type Plan } from '../../runtime/plan/plan.js';
+import type { Bundle } from './bundle.js';
+
+/** A batch, ready to be written. */
+export interface CompiledBatch {
+  readonly plan: Plan;
+  /** The text of each file of its folder, by name. */
+  readonly files: Readonly<Record<string, string>>;
+}
+
+/** Everything in a compiled batch's folder. A further file is one more entry here. */
+export function filesOf(plan: Plan, bundle: Bundle): CompiledBatch['files'] {
+  return {
+    [PLAN_FILE]: `${JSON.stringify(plan, null, 1)}\n`,
+    [BUNDLE_FILE]: `${bundle.code}//# sourceMappingURL=${BUNDLE_FILE}.map\n`,
+    [`${BUNDLE_FILE}.map`]: bundle.map,
+  };
+}
+
+/** An output folder that is not ours to replace. */
+export class OutputError extends Error {}
+
+/**
+ * Puts each batch in `output/<name>`. All are written in full elsewhere first, and each then takes the place of its
+ * predecessor by renaming, so no folder ever holds a part of a batch, or files of two compilations.
+ */
+export function writeBatches(output: string, batches: readonly CompiledBatch[]): void {
+  for (const { plan } of batches) {
+    const target = join(output, plan.name);
+    if (existsSync(target) && !existsSync(join(target, PLAN_FILE)))
+      throw new OutputError(`${target} is not a compiled batch, so it is left alone. Move it, or choose another -o.`);
+  }
+
+  mkdirSync(output, { recursive: true });
+  const staging = mkdtempSync(join(output, '.dslc-'));
+  try {
+    for (const { plan, files } of batches) {
+      mkdirSync(join(staging, plan.name));
+      for (const [name, text] of Object.entries(files)) writeFileSync(join(staging, plan.name, name), text);
+    }
+    for (const { plan } of batches) replace(join(output, plan.name), join(staging, plan.name));
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+}
+
+function replace(target: string, staged: string): void {
+  if (!existsSync(target)) return renameSync(staged, target);
+  const old = `${staged}-old`;
+  renameSync(target, old);
+  try {
+    renameSync(staged, target);
+  } catch (error) {
+    renameSync(old, target);
+    throw error;
+  }
+}

@@ -1,0 +1,66 @@
+import ts from 'typescript';
+import type { ClassDeclaration, MethodDeclaration, PropertyDeclaration } from '../declarations.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import type { MethodFacts } from '../facts.js';
+import type { Analyser } from './analysis/index.js';
+import { decoratorsOf, placeOf } from './decorators.js';
+import { recordTypeOf } from './record-type.js';
+import { readSignature, unwrap } from './signature.js';
+import { checkSource } from './source-checks.js';
+
+/** Reads each part of a class when it is first asked for. */
+export function readClass(checker: ts.TypeChecker, analyser: Analyser, node: ts.ClassDeclaration): ClassDeclaration {
+  const place = placeOf(node);
+  const type = checker.getTypeAtLocation(node);
+  const methods = new Map<string, MethodDeclaration | undefined>();
+
+  function readMethod(name: string): MethodDeclaration | undefined {
+    const symbol = type.getProperty(name) ?? checker.getTypeOfSymbol(type.symbol).getProperty(name);
+    const method = symbol?.declarations?.filter(ts.isMethodDeclaration).find(({ body }) => body);
+    if (!symbol || !method) return undefined;
+    let facts: MethodFacts | undefined;
+    return {
+      ...placeOf(method),
+      ...readSignature(checker, method, checker.getNonNullableType(checker.getTypeOfSymbol(symbol))),
+      name,
+      facts: (roles) => (facts ??= analyser.analyse(node, method, [...roles])),
+      lowered: once(() => analyser.lower(node, method)),
+    };
+  }
+
+  function readProperty(symbol: ts.Symbol): PropertyDeclaration[] {
+    const property = symbol.declarations?.find(ts.isPropertyDeclaration);
+    if (!property) return [];
+    const common = { ...placeOf(property), name: symbol.name };
+    const { name, item } = unwrap(checker, checker.getTypeOfSymbol(symbol));
+    if (!item || (name !== 'Source' && name !== 'Out')) return [common];
+    const direction = name === 'Out' ? 'export' : 'import';
+    return [{ ...common, direction, record: recordTypeOf(checker, item, common.at) }];
+  }
+
+  function check(): Diagnostic[] {
+    const file = node.getSourceFile();
+    const [first, last] = [node.getStart(), node.end].map((at) => file.getLineAndCharacterOfPosition(at).line + 1);
+    const misuses = analyser.checkValueUse(file).filter(({ at }) => first <= at.line && at.line <= last);
+    return [...checkSource(checker, node), ...misuses];
+  }
+
+  return {
+    ...place,
+    name: node.name?.text ?? 'default',
+    topLevel: node.name !== undefined && ts.isSourceFile(node.parent),
+    isBatch: decoratorsOf(checker, node).has('Batch'),
+    asRecord: once(() => recordTypeOf(checker, type, place.at)),
+    method(name) {
+      if (!methods.has(name)) methods.set(name, readMethod(name));
+      return methods.get(name);
+    },
+    properties: once(() => type.getProperties().flatMap(readProperty)),
+    check: once(check),
+  };
+}
+
+function once<T>(compute: () => T): () => T {
+  let value: T | undefined;
+  return () => (value ??= compute());
+}

@@ -1,0 +1,36 @@
+import { dirname } from 'node:path';
+import type { ClassDeclaration, Frame, Sources } from '../declarations.js';
+import type { Span } from '../diagnostics/diagnostic.js';
+import { findTsconfig } from './configuration.js';
+import { Project } from './project.js';
+
+/** The sources of code that is loaded already, wherever they are: one growing program for each tsconfig.json. */
+export class LoadedSources implements Sources {
+  readonly #byRoot = new Map<string, Project>();
+  readonly #byFolder = new Map<string, Project>();
+
+  classAt(frames: readonly Frame[], name: string): ClassDeclaration | undefined {
+    return this.#first(frames, (project, frame) => project.classAt([frame], name));
+  }
+
+  spanAt(frames: readonly Frame[]): Span | undefined {
+    return this.#first(frames, (project, frame) => project.spanAt([frame]));
+  }
+
+  #first<T>(frames: readonly Frame[], find: (project: Project, frame: Frame) => T | undefined): T | undefined {
+    for (const frame of frames.filter(({ file }) => /\.[cm]?ts$/.test(file))) {
+      const found = find(this.#projectOf(dirname(frame.file)), frame);
+      if (found) return found;
+    }
+  }
+
+  #projectOf(folder: string): Project {
+    if (!this.#byFolder.has(folder)) {
+      const tsconfig = findTsconfig(folder);
+      const root = tsconfig ? dirname(tsconfig) : folder;
+      if (!this.#byRoot.has(root)) this.#byRoot.set(root, new Project(root));
+      this.#byFolder.set(folder, this.#byRoot.get(root)!);
+    }
+    return this.#byFolder.get(folder)!;
+  }
+}

@@ -1,0 +1,168 @@
+import { resolve } from 'node:path';
+import ts from 'typescript';
+import type { ClassDeclaration, Frame, Sources } from '../declarations.js';
+import type { Diagnostic, Span } from '../diagnostics/diagnostic.js';
+import { createAnalyser, type Analyser } from './analysis/index.js';
+import { isSumidaFile } from './analysis/sumida.js';
+import { readClass } from './class-declaration.js';
+import { configurationOf, type Configuration } from './configuration.js';
+import { decoratorsOf, writtenDecorators } from './decorators.js';
+import { checkSource } from './source-checks.js';
+import { createCachingHost } from './source-cache.js';
+
+const EXTENSIONS = ['.ts', '.mts', '.cts'];
+const NOT_SOURCE = ['**/node_modules', '**/*.test.*', '**/*.spec.*', '**/__tests__', 'test', 'tests', 'dist', 'build'];
+
+const isProjectSource = (file: ts.SourceFile): boolean =>
+  !file.isDeclarationFile &&
+  EXTENSIONS.some((extension) => file.fileName.endsWith(extension)) &&
+  !file.fileName.includes('/node_modules/') &&
+  !isSumidaFile(file);
+
+interface Loaded {
+  readonly program: ts.Program;
+  readonly analyser: Analyser;
+}
+
+/** One TypeScript program. It grows when it is asked about a class in a file that it does not have yet. */
+export class Project implements Sources {
+  readonly configuration: Configuration;
+  readonly #host: ts.CompilerHost;
+  readonly #classes = new Map<ts.Node, ClassDeclaration>();
+  #loaded: Loaded | undefined;
+
+  constructor(readonly directory: string) {
+    this.configuration = configurationOf(directory);
+    this.#host = createCachingHost(this.configuration.options, directory);
+  }
+
+  /** Takes in every source file under the folder, apart from tests. */
+  includeFolder(): void {
+    const exclude = [...NOT_SOURCE, ...this.configuration.exclude];
+    this.#include(ts.sys.readDirectory(this.directory, EXTENSIONS, exclude, ['**/*']));
+  }
+
+  /** The user's files, including those outside the folder that it imports. */
+  get files(): string[] {
+    return this.#sourceFiles().map(({ fileName }) => resolve(fileName));
+  }
+
+  /** Errors after which nothing else is worth reporting. */
+  syntaxErrors(): Diagnostic[] {
+    return this.#translate([...this.configuration.errors, ...this.#include([]).program.getSyntacticDiagnostics()]);
+  }
+
+  /** TypeScript's own errors, and those of ours that show without running anything. */
+  check(): Diagnostic[] {
+    const { program, analyser } = this.#include([]);
+    return [
+      ...this.#translate([...program.getOptionsDiagnostics(), ...program.getGlobalDiagnostics()]),
+      ...this.#sourceFiles().flatMap((file) => [
+        ...this.#translate(program.getSemanticDiagnostics(file)),
+        ...checkSource(program.getTypeChecker(), file),
+        ...analyser.checkValueUse(file),
+      ]),
+    ];
+  }
+
+  /** The classes that have to be loaded to be checked: batches, jobflows and those with operators. */
+  describedClasses(): ClassDeclaration[] {
+    const loaded = this.#include([]);
+    const checker = loaded.program.getTypeChecker();
+    const isDescribed = (node: ts.ClassDeclaration): boolean =>
+      ['Batch', 'JobFlow'].some((name) => decoratorsOf(checker, node).has(name)) ||
+      checker
+        .getTypeAtLocation(node)
+        .getProperties()
+        .flatMap(({ declarations = [] }) => declarations.filter(ts.isMethodDeclaration))
+        .concat(node.members.filter(ts.isMethodDeclaration))
+        .some((method) => decoratorsOf(checker, method).size > 0);
+    return this.#sourceFiles()
+      .sort((a, b) => a.fileName.localeCompare(b.fileName, 'en'))
+      .flatMap((file) => classesIn(file).filter(isDescribed))
+      .map((node) => this.#read(node, loaded));
+  }
+
+  classAt(frames: readonly Frame[], name: string): ClassDeclaration | undefined {
+    for (const frame of frames) {
+      const parsed = this.#parse(frame.file);
+      if (!parsed || !findClass(parsed, frame, name)) continue;
+      const loaded = this.#include([frame.file]);
+      return this.#read(findClass(loaded.program.getSourceFile(frame.file)!, frame, name)!, loaded);
+    }
+  }
+
+  spanAt(frames: readonly Frame[]): Span | undefined {
+    for (const frame of frames) {
+      const file = this.#parse(frame.file);
+      const start = file?.getLineStarts()[frame.line - 1];
+      if (start === undefined || !isProjectSource(file!)) continue;
+      const word = /[\p{ID_Continue}$]*/uy;
+      word.lastIndex = start + frame.column - 1;
+      return { ...frame, length: word.exec(file!.text)?.[0].length || 1 };
+    }
+  }
+
+  #parse(file: string): ts.SourceFile | undefined {
+    if (!EXTENSIONS.some((extension) => file.endsWith(extension))) return undefined;
+    return this.#loaded?.program.getSourceFile(file) ?? this.#host.getSourceFile(file, ts.ScriptTarget.Latest);
+  }
+
+  #include(files: readonly string[]): Loaded {
+    const old = this.#loaded?.program;
+    const added = files.filter((file) => !old?.getSourceFile(file));
+    if (this.#loaded && added.length === 0) return this.#loaded;
+    const { options, ambient } = this.configuration;
+    const program = ts.createProgram([...(old?.getRootFileNames() ?? ambient), ...added], options, this.#host, old);
+    // Binding gives every node its parent.
+    program.getTypeChecker();
+    return (this.#loaded = { program, analyser: createAnalyser(program, isProjectSource) });
+  }
+
+  #sourceFiles(): ts.SourceFile[] {
+    return this.#include([]).program.getSourceFiles().filter(isProjectSource);
+  }
+
+  #read(node: ts.ClassDeclaration, { program, analyser }: Loaded): ClassDeclaration {
+    if (!this.#classes.has(node)) this.#classes.set(node, readClass(program.getTypeChecker(), analyser, node));
+    return this.#classes.get(node)!;
+  }
+
+  #translate(diagnostics: readonly ts.Diagnostic[]): Diagnostic[] {
+    return diagnostics
+      .filter(({ category }) => category === ts.DiagnosticCategory.Error)
+      .map(({ code, file, start = 0, length = 0, messageText }) => {
+        const { line, character } = file?.getLineAndCharacterOfPosition(start) ?? { line: 0, character: 0 };
+        return {
+          code: `TS${code}`,
+          at: { file: resolve(file?.fileName ?? this.directory), line: line + 1, column: character + 1, length },
+          message: ts.flattenDiagnosticMessageText(messageText, '\n'),
+        };
+      });
+  }
+}
+
+function classesIn(file: ts.SourceFile): ts.ClassDeclaration[] {
+  const found: ts.ClassDeclaration[] = [];
+  const visit = (node: ts.Node): void => {
+    if (ts.isClassDeclaration(node)) found.push(node);
+    ts.forEachChild(node, visit);
+  };
+  visit(file);
+  return found;
+}
+
+/** Bundlers turn `Sale` into `_Sale` or `Sale2`, and map a decorator's call to somewhere in or just after its class. */
+function findClass(file: ts.SourceFile, frame: Frame, loadedName: string): ts.ClassDeclaration | undefined {
+  const isDecorated = (node: ts.ClassDeclaration): boolean =>
+    [node, ...node.members].some((part) => writtenDecorators(part).length > 0);
+  const hasName = ({ name }: ts.ClassDeclaration): boolean =>
+    loadedName.includes(name?.text ?? 'default') && (!name || /^_*\d*$/.test(loadedName.replace(name.text, '')));
+  const lineOf = (position: number): number => file.getLineAndCharacterOfPosition(position).line + 1;
+  const distance = (node: ts.ClassDeclaration): number =>
+    Math.max(lineOf(node.getStart(file)) - frame.line, frame.line - lineOf(node.end), 0);
+  const isRenamed = (node: ts.ClassDeclaration): number => Number(node.name?.text !== loadedName);
+  return classesIn(file)
+    .filter((node) => hasName(node) && isDecorated(node))
+    .sort((a, b) => distance(a) - distance(b) || isRenamed(a) - isRenamed(b))[0];
+}

@@ -1,0 +1,159 @@
+import type { FlowDescription } from '../../dsl/batch.js';
+import type { FileDescription } from '../../dsl/io.js';
+import { lineageOf, ownMetadata } from '../../dsl/metadata.js';
+import type { Jobflow } from '../../runtime/plan/plan.js';
+import { checkName } from '../checks/names.js';
+import { ANYTHING, checkOptions, required, TEXT, wholeNumber, type OptionRules } from '../checks/options.js';
+import type { ArgumentUse } from '../checks/parameters.js';
+import { argumentsIn, describeExport, describeImport, destinationOf } from '../checks/ports.js';
+import type { NamedUse } from '../checks/state.js';
+import { spanOfLiteral, type ClassDeclaration, type PropertyDeclaration } from '../declarations.js';
+import type { Span } from '../diagnostics/diagnostic.js';
+import type { ClassNames } from './class-names.js';
+import type { Compilation } from './compilation.js';
+import { Flow, UNKNOWN } from './flow.js';
+import type { FlowGraph } from './flow-graph.js';
+import { FlowPorts } from './flow-ports.js';
+
+export interface DescribedJobflow extends Pick<Jobflow, 'id' | 'className' | 'retry'> {
+  readonly graph: FlowGraph;
+  readonly pathArguments: readonly ArgumentUse[];
+}
+
+const RETRY_RULES: OptionRules = {
+  attempts: required(wholeNumber(1)),
+  delaySeconds: { accepts: (value) => Number.isFinite(value) && Number(value) >= 0, form: 'zero or more' },
+};
+
+/** Runs a jobflow's `describe()`, and checks what it builds. `at` is where the class was named. */
+export function describeJobflow(
+  compilation: Compilation,
+  classes: ClassNames,
+  owner: unknown,
+  at: Span,
+): DescribedJobflow | undefined {
+  const { problems } = compilation;
+  const declaration = compilation.declarationOf(owner);
+  const [options] = declaration ? ownMetadata('jobflow', owner as object) : [];
+  const jobflowClass = owner as new () => FlowDescription;
+  if (!declaration || !options || typeof jobflowClass.prototype.describe !== 'function')
+    return problems.report({
+      code: 'SU4005',
+      at,
+      message: `'${declaration?.name ?? jobflowClass?.name}' is not a jobflow.`,
+      fix: 'Extend FlowDescription, mark the class @JobFlow({ name }), and import it from its .ts file.',
+    });
+
+  const { name, retry } = options;
+  if (checkOptions(problems, '@JobFlow', options, { name: required(TEXT), retry: ANYTHING }, declaration))
+    checkName(problems, 'jobflow', name, spanOfLiteral(declaration, name));
+  if (retry !== undefined) checkOptions(problems, 'retry', retry, RETRY_RULES, declaration);
+
+  const className = classes.nameOf(jobflowClass, declaration);
+  const ports = new FlowPorts(new Flow(compilation, classes));
+  const { properties, pathArguments } = openPorts(compilation, ports, jobflowClass, declaration);
+  const graph = ports.describe(`${declaration.name}.describe()`, declaration.at, () =>
+    Object.assign(new jobflowClass(), properties).describe(),
+  );
+  checkHasPorts(compilation, jobflowClass, declaration, graph);
+  const retried = retry && { retry: { attempts: retry.attempts, delaySeconds: retry.delaySeconds ?? 0 } };
+  return { id: name, className, ...retried, graph, pathArguments };
+}
+
+export function usesIn({ steps, operators }: FlowGraph): NamedUse[] {
+  return steps.flatMap((step) =>
+    'call' in step ? { id: step.id, className: step.call.className, operator: operators.get(step.id)! } : [],
+  );
+}
+
+/** A jobflow that only checks its inputs with an `@Assert` needs no export. */
+function checkHasPorts(
+  { problems }: Compilation,
+  owner: object,
+  { name, at }: ClassDeclaration,
+  graph: FlowGraph,
+): void {
+  const lacks = (direction: 'import' | 'export'): boolean =>
+    lineageOf(owner).every((base) => ownMetadata(direction, base).length === 0);
+  const refuse = (decorator: string, fix: string): undefined =>
+    problems.report({ code: 'SU3010', at, message: `The jobflow '${name}' has no ${decorator}.`, fix });
+  if (lacks('import')) refuse('@Import', 'Add a port for the records that it reads.');
+  if (lacks('export') && !graph.steps.some(({ kind }) => kind === 'assert'))
+    refuse('@Export', 'Add a port for the records that it writes, or an @Assert if it only checks its inputs.');
+}
+
+function openPorts(
+  { problems }: Compilation,
+  ports: FlowPorts,
+  owner: object,
+  declaration: ClassDeclaration,
+): { properties: Record<string, object>; pathArguments: ArgumentUse[] } {
+  const properties: Record<string, object> = {};
+  const pathArguments: ArgumentUse[] = [];
+  const destinations = new Map<string, PropertyDeclaration>();
+
+  for (const property of declaration.properties()) {
+    const { name, at, direction, record } = property;
+    const decorators = portDecoratorsOf(owner, name);
+    if (!direction && decorators.length === 0) continue;
+    properties[name] = (direction ?? decorators[0].direction) === 'export' ? ports.brokenExport() : UNKNOWN;
+    if (!record || decorators.length !== 1 || decorators[0].direction !== direction) {
+      problems.report({
+        code: 'SU3011',
+        at,
+        message: `The type and the decorator of the port '${name}' do not agree.`,
+        fix: `Write @Import(…) ${name}!: In<Model>, or @Export(…) ${name}!: Out<Model>.`,
+      });
+      continue;
+    }
+    checkName(problems, 'port', name, at);
+    problems.report(...record.problems);
+    if (record.variables.length > 0)
+      problems.report({
+        code: 'SU1006',
+        at,
+        message: `The port '${name}' has no fixed model.`,
+        fix: 'Name a @Model class.',
+      });
+    if (record.problems.length + record.variables.length > 0) continue;
+
+    const source = { name, place: property, model: record.model, description: decorators[0].description };
+    const port = direction === 'import' ? describeImport(problems, source) : describeExport(problems, source);
+    if (!port) continue;
+    for (const { key, path } of argumentsIn(port))
+      pathArguments.push({ key, origin: 'path', at: spanOfLiteral(property, path) });
+    if ('optional' in port) {
+      properties[name] = ports.addImport(port, record.model, at);
+      continue;
+    }
+    properties[name] = ports.addExport(port, record.model, at);
+    const rival = destinations.get(destinationOf(port));
+    destinations.set(destinationOf(port), property);
+    if (rival)
+      problems.report({
+        code: 'SU4011',
+        at,
+        message: `The exports '${rival.name}' and '${name}' write the same file.`,
+        fix: 'Give them different names, or add both sources to one export.',
+      });
+  }
+
+  return { properties, pathArguments };
+}
+
+interface PortDecorator {
+  readonly direction: 'import' | 'export';
+  readonly description: FileDescription;
+}
+
+/** Those of the class itself, or else of the nearest base class that has any for the property. */
+function portDecoratorsOf(owner: object, name: string): PortDecorator[] {
+  const found = lineageOf(owner).map((base) =>
+    (['import', 'export'] as const).flatMap((direction) =>
+      ownMetadata(direction, base).flatMap(({ port, description }) =>
+        port === name ? { direction, description } : [],
+      ),
+    ),
+  );
+  return found.find((decorators) => decorators.length > 0) ?? [];
+}

@@ -1,0 +1,7 @@
+export { checkFolder, compileFolder } from './compile-folder.js';
+export type { CompileOptions, FolderCheck, FolderCompilation } from './compile-folder.js';
+export { compileBatch, compileFlow, compileJobflow, type Exports, type FlowPortFactory } from './compile-loaded.js';
+export type { Diagnostic, Span } from './diagnostics/diagnostic.js';
+export { formatDiagnostics } from './diagnostics/format.js';
+export { CompileError } from './diagnostics/problems.js';
+export { OutputError, writeBatches, type CompiledBatch } from './emit/write-batch.js';

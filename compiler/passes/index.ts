@@ -1,0 +1,35 @@
+import type { FlowGraph } from '../graph/flow-graph.js';
+import { aggregateEarly } from './aggregate-early.js';
+import { dropUnusedFields } from './drop-unused-fields.js';
+import { fuseSteps } from './fuse-steps.js';
+import { lowerMethods } from './lower-methods.js';
+import { removeDeadOperators } from './remove-dead-operators.js';
+import { reusePartitioning } from './reuse-partitioning.js';
+import { verifyGraph } from './verify-graph.js';
+
+type Pass = (graph: FlowGraph) => FlowGraph;
+
+/** These say what a flow means. */
+const REQUIRED: Record<string, Pass> = { removeDeadOperators };
+
+/** These change only how fast it runs. Partitioning is followed along fused steps, and makes early aggregation idle. */
+const OPTIMISATIONS: Record<string, Pass> = {
+  fuseSteps,
+  reusePartitioning,
+  aggregateEarly,
+  dropUnusedFields,
+  lowerMethods,
+};
+
+export function runPasses(described: FlowGraph, optimise: boolean): FlowGraph {
+  let graph = described;
+  for (const [name, pass] of Object.entries({ ...REQUIRED, ...(optimise && OPTIMISATIONS) })) {
+    try {
+      graph = pass(graph);
+      verifyGraph(graph);
+    } catch (cause) {
+      throw new Error(`This is a fault in Sumida's compiler, in ${name}: ${(cause as Error).message}`, { cause });
+    }
+  }
+  return graph;
+}
