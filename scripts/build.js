@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
+import { buildConfigSchema } from './config-schema.js';
 import { buildPlanSchema } from './plan-schema.js';
 
 const { resolve } = createRequire(import.meta.url);
@@ -23,7 +24,7 @@ const bundleCommands = () =>
     outExtension: { '.js': '.cjs' },
     define: { 'import.meta.url': '__filename' },
     conditions: ['es2015'],
-    external: ['typescript', 'esbuild', 'ajv', 'fast-csv'],
+    external: ['typescript', 'esbuild', 'ajv', 'fast-csv', '@viz-js/viz'],
   });
 
 const bundleLibrary = () =>
@@ -38,6 +39,7 @@ const bundleLibrary = () =>
 const steps = {
   kernel: () => runTool('assemblyscript/bin/asc.js', ['--config', 'runtime/kernel/assembly/asconfig.json']),
   schema: buildPlanSchema,
+  config: buildConfigSchema,
   bundles: () => Promise.all([bundleCommands(), bundleLibrary()]),
   types: () => runTool('typescript/bin/tsc', ['--noCheck']),
 };

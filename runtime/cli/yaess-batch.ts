@@ -1,1 +1,5 @@
-export {};
+import { Command } from 'commander';
+import { defineRun } from './commands/run.js';
+import { configure, main } from './program.js';
+
+void main(defineRun(configure(new Command('yaess-batch'))));

@@ -1,0 +1,27 @@
+import { userInfo } from 'node:os';
+import type { Arguments } from '../paths/patterns.js';
+import type { RESERVED_ARGUMENTS } from '../plan/argument-validator.js';
+
+export function currentUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under an id that has no name.
+    return process.env.USER ?? String(process.getuid?.());
+  }
+}
+
+/** What `BatchContext` gives in one jobflow of a run. */
+export function withReservedArguments(
+  checked: Arguments,
+  { batch, jobflow, runId, user }: Readonly<Record<'batch' | 'jobflow' | 'runId' | 'user', string>>,
+): Arguments {
+  const reserved: Record<(typeof RESERVED_ARGUMENTS)[number], string> = {
+    user,
+    batch_id: batch,
+    flow_id: jobflow,
+    execution_id: `${runId}-${jobflow}`,
+    stage_name: 'main',
+  };
+  return { ...reserved, ...checked };
+}

@@ -1,0 +1,166 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { ARGUMENTS_VARIABLE, parseArgumentList } from '../../arguments/parse.js';
+import { resolveSettings } from '../../config/settings.js';
+import { suggest } from '../../plan/suggest.js';
+import { openBatch } from '../../scheduler/compiled-batch.js';
+import { describeError, EXIT_CODES, exitCodeOf } from '../../scheduler/errors.js';
+import { LOG_LEVELS, type LogLevel, type RunEvent } from '../../scheduler/events.js';
+import type { RunOptions } from '../../scheduler/options.js';
+import type { RunResult } from '../../scheduler/result.js';
+import { run } from '../../scheduler/run.js';
+import { localStorage } from '../../storage/local.js';
+import { collectPair, commaList, type Pairs, type PlaceFlags, settingOptions, withPlaceOptions } from '../program.js';
+import { LOG_STYLES, type LogStyle, RunLog } from '../view/log.js';
+import { summaryOf } from '../view/summary.js';
+import { print, printJson } from '../view/text.js';
+import { parameterTable } from './list.js';
+
+type Definitions = Pick<RunOptions, 'profile' | 'skipFlows' | 'serializeFlows' | 'dryRun'>;
+
+interface RunFlags extends PlaceFlags {
+  readonly batchArgument?: Pairs;
+  readonly define?: Definitions;
+  readonly flow?: string[];
+  readonly resume?: boolean;
+  readonly resumeRun?: string;
+  readonly dryRun?: boolean;
+  readonly threads?: string;
+  readonly memory?: string;
+  readonly plain?: boolean;
+  readonly log?: LogStyle;
+  readonly logLevel: LogLevel;
+  readonly outputStyle?: LogStyle;
+  readonly json?: boolean;
+  readonly help?: boolean;
+}
+
+const DEFINITIONS = ['profile', 'skipFlows', 'serializeFlows', 'dryRun', 'verifyApplication'];
+
+function collectDefinition(text: string, earlier: Definitions = {}): Definitions {
+  const [key, value] = text.includes('=') ? Object.entries(collectPair(text))[0] : [text, undefined];
+  if (!DEFINITIONS.includes(key)) throw new InvalidArgumentError(suggest(key, DEFINITIONS));
+  if (key === 'profile' || key === 'skipFlows') {
+    if (value === undefined) throw new InvalidArgumentError(`Write it as ${key}=VALUE.`);
+    return key === 'profile'
+      ? { ...earlier, profile: value }
+      : { ...earlier, skipFlows: [...(earlier.skipFlows ?? []), ...commaList(value)] };
+  }
+  if (!/^(true|false)$/i.test(value ?? 'true')) throw new InvalidArgumentError('Its value is true or false.');
+  // A plan's format is always checked, so there is nothing for verifyApplication to turn off.
+  return key === 'verifyApplication' ? earlier : { ...earlier, [key]: value?.toLowerCase() !== 'false' };
+}
+
+function collectFlows(text: string, earlier: string[] = []): string[] {
+  if (commaList(text).length === 0) throw new InvalidArgumentError('Name a jobflow.');
+  return [...earlier, ...commaList(text)];
+}
+
+function parseOutputStyle(text: string): LogStyle | undefined {
+  const styles = new Map<string, LogStyle>([
+    ['STANDARD', defaultStyle()],
+    ['LOGGING', 'plain'],
+    ['NOTHING', 'none'],
+  ]);
+  if (!styles.has(text.toUpperCase())) throw new InvalidArgumentError(suggest(text, [...styles.keys()]));
+  return styles.get(text.toUpperCase());
+}
+
+const defaultStyle = (): LogStyle => (process.stderr.isTTY && process.env.TERM !== 'dumb' ? 'progress' : 'plain');
+
+/** Makes `command` the one that runs a batch: `yaess-batch` itself, or `sumida run`. */
+export function defineRun(command: Command): Command {
+  command
+    .description('Runs a compiled batch.')
+    .usage('<batch> [options]')
+    .argument('[batch]', "the batch's name")
+    .option('-A, --batch-argument <key=value>', `a batch argument; overrides ${ARGUMENTS_VARIABLE}`, collectPair)
+    .option('-D, --define <key[=value]>', 'profile=NAME, skipFlows=A,B, serializeFlows or dryRun', collectDefinition)
+    .option('--flow <id>', 'runs only this jobflow', collectFlows)
+    .option('--resume', 'carries on with the last run, skipping the jobflows that committed')
+    .option('--resume-run <id>', 'carries on with this run')
+    .option('--dry-run', 'checks everything and lists what would be read, written and deleted');
+  return withPlaceOptions(command)
+    .option('--threads <n>', 'worker threads (default: one for each core)')
+    .option('--memory <size>', 'the budget for records in memory, such as 4G (default: half of what there is)')
+    .option('--plain', "calls the batch's methods unchanged, on plain objects")
+    .addOption(
+      new Option('--log <style>', 'what stderr shows (default: progress on a terminal, else plain)').choices(
+        LOG_STYLES,
+      ),
+    )
+    .addOption(
+      new Option('--log-level <level>', 'the least serious messages to show').choices(LOG_LEVELS).default('info'),
+    )
+    .option('-O, --output-style <style>', 'STANDARD, LOGGING or NOTHING: other names for --log', parseOutputStyle)
+    .option('--json', 'prints the result as JSON')
+    .helpOption(false)
+    .option('-h, --help', "shows this help and, after a batch's name, its parameters")
+    .action(async (name: string | undefined, flags: RunFlags) => {
+      if (flags.help) return showHelp(command, name, flags);
+      if (name === undefined) command.error("error: name the batch to run. 'sumida list batch' shows them.");
+      process.exitCode = await runAndShow(name, flags);
+    });
+}
+
+function runOptions(flags: RunFlags): RunOptions {
+  const { define = {}, threads, memory, plain } = flags;
+  return {
+    ...settingOptions(flags),
+    ...define,
+    profile: flags.profile ?? define.profile,
+    dryRun: flags.dryRun ?? define.dryRun,
+    resume: flags.resumeRun ?? flags.resume,
+    flows: flags.flow,
+    threads,
+    memory,
+    plain,
+  };
+}
+
+function showHelp(command: Command, name: string | undefined, flags: RunFlags): void {
+  if (name !== undefined) {
+    const { plan } = openBatch(resolveSettings(runOptions(flags)).batchapps, name);
+    print([plan.comment ? `${plan.name}: ${plan.comment}` : plan.name, '', ...parameterTable(plan), '']);
+  }
+  command.outputHelp();
+}
+
+/** Until a run has started it has nothing to tidy, so signals keep their usual effect. */
+function stopOnSignals(controller: AbortController, log: RunLog): void {
+  const signals = ['SIGINT', 'SIGTERM'] as const;
+  const stop = (signal: string): void => {
+    log.say('warn', `${signal}: stopping.`);
+    controller.abort();
+    // npx passes on the terminal's signal, so that one key press arrives twice. A later one ends the process at once.
+    setTimeout(() => signals.forEach((name) => process.off(name, stop)), 500).unref();
+  };
+  for (const signal of signals) process.on(signal, stop);
+}
+
+function resumeAdvice({ run: { batch, runId }, jobflows }: RunResult): string | undefined {
+  if (!jobflows.some(({ status, footprint }) => footprint && (status === 'committed' || status === 'skipped')))
+    return undefined;
+  return `To carry on without repeating the jobflows that committed: yaess-batch ${batch} --resume-run ${runId}`;
+}
+
+async function runAndShow(name: string, flags: RunFlags): Promise<number> {
+  const log = new RunLog(flags.log ?? flags.outputStyle ?? defaultStyle(), flags.logLevel);
+  const controller = new AbortController();
+  const listener = (event: RunEvent): void => {
+    if (event.kind === 'runStarted') stopOnSignals(controller, log);
+    log.show(event);
+  };
+  try {
+    const args = { ...parseArgumentList(process.env[ARGUMENTS_VARIABLE] ?? ''), ...flags.batchArgument };
+    const result = await run(localStorage, name, { ...runOptions(flags), args, signal: controller.signal }, listener);
+    if (flags.json) printJson(result);
+    else print(summaryOf(result));
+    if (result.status === 'succeeded') return EXIT_CODES.succeeded;
+    const advice = result.run.dryRun ? undefined : resumeAdvice(result);
+    if (advice) log.say('info', advice);
+    return EXIT_CODES.failed;
+  } catch (error) {
+    log.say('error', describeError(error));
+    return exitCodeOf(error);
+  }
+}

@@ -1,0 +1,44 @@
+import { count, duration, size } from '../../report/wording.js';
+import type { FlowResult, RunResult } from '../../scheduler/result.js';
+import { table } from './text.js';
+
+function portTable(flows: readonly FlowResult[]): string[] {
+  const rows = flows.flatMap(({ id, status, ports }) => {
+    if (status !== 'committed') return [[id, `(${status})`, '', '', '', '', '']];
+    return ports.map(({ port, direction, records, rejected, files, bytes }) => {
+      const counts = direction === 'in' ? [count(records), '', count(rejected)] : ['', count(records), ''];
+      return [id, port, ...counts, count(files), size(bytes)];
+    });
+  });
+  const numeric = ['In', 'Out', 'Rejected', 'Files', 'Size'];
+  return table(['Jobflow', 'Port', ...numeric], rows, numeric);
+}
+
+function listingTable(flows: readonly FlowResult[]): string[] {
+  const rows = flows.flatMap(({ id, status, listing }) => {
+    if (!listing) return [[id, `(${status})`, '', '', '']];
+    return [
+      ...listing.reads.map(({ port, path, size: bytes }) => [
+        id,
+        'read',
+        port,
+        bytes === undefined ? 'to come' : size(bytes),
+        path,
+      ]),
+      ...listing.writes.map(({ port, path }) => [id, 'write', port, '', path]),
+      ...listing.deletes.map((path) => [id, 'delete', '', '', path]),
+    ];
+  });
+  return table(['Jobflow', 'Would', 'Port', 'Size', 'File'], rows, ['Size']);
+}
+
+/** The records in, out and rejected for each port, or what a dry run found. */
+export function summaryOf({ run, status, jobflows, started, finished }: RunResult): string[] {
+  const ending = status === 'running' ? 'Still running' : `Finished: ${status === 'succeeded' ? 'SUCCESS' : 'FAILURE'}`;
+  const remarks = [
+    ...(run.dryRun ? ['dry run'] : []),
+    ...(status === 'cancelled' || status === 'interrupted' ? [status] : []),
+    duration(finished - started),
+  ];
+  return [...(run.dryRun ? listingTable(jobflows) : portTable(jobflows)), `${ending} (${remarks.join(', ')})`];
+}

@@ -1,0 +1,164 @@
+import { join, resolve } from 'node:path';
+import { JobError } from '../engine/job-error.js';
+import { noteRecovery } from '../history/journal.js';
+import { contains, type FileSet, literalName } from '../paths/file-set.js';
+import { WORK_FOLDER } from '../paths/walk.js';
+import { describeError, LockedError } from '../scheduler/errors.js';
+import { currentStamp, type Storage } from '../storage/storage.js';
+import { Lock, type Owner, pause, readLock, removeLock } from './lock.js';
+import { publish, removeShares } from './publish.js';
+import { pathsOf, readRecord, recordPath, type TransactionRecord } from './record.js';
+import { type Presence, presencesIn, sharePath } from './work-folder.js';
+
+/** How long to wait for another process that is in the middle of a commit or a recovery. */
+const PATIENCE_MILLISECONDS = 60_000;
+
+export type Verdict =
+  | { readonly outcome: 'uncommitted'; readonly record?: TransactionRecord }
+  /** `unknown`: the place that decides is out of reach, or was deleted. */
+  | { readonly outcome: 'committed' | 'unknown'; readonly record: TransactionRecord };
+
+async function hasWorkLeft(storage: Storage, { id, shares }: TransactionRecord, place: string): Promise<boolean> {
+  const share = shares.find((candidate) => candidate.place === place);
+  for (const { staged } of share?.writes ?? [])
+    if (await storage.status(join(sharePath(place, id), staged))) return true;
+  for (const { path, stamp } of share?.deletions ?? []) {
+    if ((await currentStamp(storage, join(place, path))) === stamp) return true;
+  }
+  return share === undefined;
+}
+
+/** Whether a transaction that has a share in `place` reached its commit point. */
+export async function judge(storage: Storage, place: string, id: string): Promise<Verdict> {
+  const record = (await readRecord(storage, place, id))?.record;
+  if (!record) return { outcome: 'uncommitted' };
+  const first = record.shares[0].place;
+  const state = (await readRecord(storage, first, id))?.state;
+  if (state) return { outcome: state === 'committed' ? 'committed' : 'uncommitted', record };
+  return { outcome: (await hasWorkLeft(storage, record, place)) ? 'unknown' : 'uncommitted', record };
+}
+
+export const touches = (record: TransactionRecord | undefined, sets: readonly FileSet[]): boolean =>
+  record !== undefined && pathsOf(record).some((path) => sets.some((set) => contains(set, path)));
+
+const placesOf = (record: TransactionRecord): string[] => record.shares.map((share) => share.place);
+
+/** Finishes or discards what dead runs have left. */
+export class Recovery {
+  constructor(
+    private readonly storage: Storage,
+    private readonly owner: Owner,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  /** Before writing `needed`. A transaction that cannot be settled stops the run only if it concerns those files. */
+  async clear(abandoned: readonly Presence[], needed: readonly FileSet[]): Promise<void> {
+    const presences = [...abandoned];
+    const seen = new Set(presences.map(({ place, holder }) => join(place, holder)));
+    for (const presence of presences) {
+      const { place, holder } = presence;
+      const elsewhere = (await readLock(this.storage, place, holder))?.places.map((path) => resolve(place, path)) ?? [];
+      for (const other of await presencesIn(this.storage, elsewhere)) {
+        const key = join(other.place, other.holder);
+        if (other.holder !== holder || other.alive || seen.has(key)) continue;
+        seen.add(key);
+        presences.push(other);
+      }
+      for (const id of presence.transactions) await this.settleIfPossible(place, id, needed);
+    }
+    for (const { place, holder } of presences.toReversed()) {
+      await removeLock(this.storage, place, holder).catch((error: unknown) => this.warn(describeError(error)));
+    }
+  }
+
+  /**
+   * Before reading `needed`: sees to it that no transaction in these places has published only some of those files.
+   * Returns whether there was one, in which case the files must be listed again.
+   */
+  async awaitPublished(places: readonly string[], needed: readonly FileSet[]): Promise<boolean> {
+    const deadline = Date.now() + PATIENCE_MILLISECONDS;
+    for (let found = false; ; found = true) {
+      const pending = await this.findPending(places, needed);
+      if (!pending) return found;
+      const { presence, record } = pending;
+      if (!presence.alive) {
+        await this.settle(presence.place, record.id);
+        await this.clear([presence], needed);
+      } else if (Date.now() < deadline) await pause(25);
+      else throw new LockedError(`Run ${record.runId} of ${record.batch} is still publishing in ${presence.place}.`);
+    }
+  }
+
+  /** Publishes or discards a dead run's transaction: as its record says, unless `decision` overrules that. */
+  async settle(place: string, id: string, decision?: 'apply' | 'abort'): Promise<void> {
+    const { storage } = this;
+    const verdict = await judge(storage, place, id);
+    if (!verdict.record) return storage.removeTree(sharePath(place, id));
+    if (verdict.outcome === 'unknown' && !decision) {
+      throw new JobError(
+        `Cannot tell whether transaction ${id} in ${place} committed: its deciding record in ` +
+          `${verdict.record.shares[0].place} is missing. Make that folder available again, or decide with ` +
+          `'sumida transaction apply|abort ${id} ${place}'.`,
+      );
+    }
+
+    // Two processes that published side by side could undo what a third had written in between.
+    const directory = verdict.outcome === 'unknown' ? place : verdict.record.shares[0].place;
+    const claim = { directory, segments: [WORK_FOLDER, id].map(literalName) };
+    const owner = { ...this.owner, runId: `${this.owner.runId}-${Math.random().toString(36).slice(2, 8)}` };
+    const lock = await Lock.acquire(storage, owner, [claim], PATIENCE_MILLISECONDS);
+    try {
+      // Whoever renames the record first decides, should its holder be only paused.
+      if (decision !== 'apply') await this.markAborted(verdict.record, 'prepared');
+      const { outcome, record } = await judge(storage, place, id);
+      if (!record) return;
+      if (decision ? decision === 'apply' : outcome === 'committed') await this.rollForward(record);
+      else await this.markAborted(record, 'committed');
+      await removeShares(storage, id, placesOf(record));
+    } finally {
+      await lock.release();
+    }
+  }
+
+  private async markAborted(
+    { id, shares: [{ place }] }: TransactionRecord,
+    from: 'prepared' | 'committed',
+  ): Promise<void> {
+    await this.storage.rename(recordPath(place, id, from), recordPath(place, id, 'aborted'));
+  }
+
+  private async rollForward(record: TransactionRecord): Promise<void> {
+    // A share that is gone has been published, or is out of reach and will be found by whoever next goes there.
+    const shares = [];
+    for (const share of record.shares) {
+      if (await this.storage.status(sharePath(share.place, record.id))) shares.push(share);
+    }
+    const kept = await publish(this.storage, { ...record, shares });
+    await noteRecovery(record);
+    this.warn(`Finished publishing jobflow ${record.jobflow} of run ${record.runId} (${record.batch}).`);
+    for (const path of kept) this.warn(`Kept ${path}, which is newer than that run's commit.`);
+  }
+
+  private async settleIfPossible(place: string, id: string, needed: readonly FileSet[]): Promise<void> {
+    const { outcome, record } = await judge(this.storage, place, id);
+    try {
+      await this.settle(place, id);
+    } catch (error) {
+      if (outcome !== 'uncommitted' && touches(record, needed)) throw error;
+      this.warn(`Left transaction ${id} in ${place} as it is: ${describeError(error)}`);
+    }
+  }
+
+  private async findPending(
+    places: readonly string[],
+    needed: readonly FileSet[],
+  ): Promise<{ presence: Presence; record: TransactionRecord } | undefined> {
+    for (const presence of await presencesIn(this.storage, places)) {
+      for (const id of presence.transactions) {
+        const { outcome, record } = await judge(this.storage, presence.place, id);
+        if (outcome !== 'uncommitted' && touches(record, needed)) return { presence, record };
+      }
+    }
+    return undefined;
+  }
+}

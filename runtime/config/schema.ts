@@ -1,0 +1,50 @@
+export const CONFIG_FILE = 'sumida.json';
+
+/** What a profile can set, and the top level sets for all profiles. Any text may refer to `${VARIABLE}`. */
+export interface Profile {
+  /** Where base paths start. Relative to this file, as are all its paths. */
+  readonly root?: string;
+  /** The folder of compiled batches. */
+  readonly batchapps?: string;
+  /** Sends each base path that starts with the key to another place. */
+  readonly mounts?: { readonly [path: string]: string };
+  /** Worker threads, shared by all jobflows of a run. */
+  readonly threads?: number | string;
+  /** The budget for records in memory, such as "512M" or "4G". */
+  readonly memory?: string;
+  /** Where records go that do not fit in memory. */
+  readonly spillDirectory?: string;
+  /** By "batch", "batch/jobflow" or "*". Replaces what the jobflow declares. */
+  readonly retries?: { readonly [jobflow: string]: Retry };
+  /** Named settings for connectors. Their passwords, tokens, keys and URLs are secrets. */
+  readonly connections?: { readonly [name: string]: { readonly [setting: string]: string | number | boolean } };
+  /** Further environment variables whose values are masked in logs, history and reports. */
+  readonly secrets?: readonly string[];
+  /**
+   * How many runs of each batch the history keeps.
+   * @asType integer
+   * @minimum 1
+   */
+  readonly keepRuns?: number;
+}
+
+export interface Retry {
+  /**
+   * Attempts in all, counting the first.
+   * @asType integer
+   * @minimum 1
+   */
+  readonly attempts: number;
+  /**
+   * The wait before the second attempt. It doubles for each further one.
+   * @minimum 0
+   */
+  readonly delaySeconds?: number;
+}
+
+/** The contents of sumida.json. */
+export interface Config extends Profile {
+  readonly $schema?: string;
+  /** Chosen with -D profile=NAME or --profile NAME. */
+  readonly profiles?: { readonly [name: string]: Profile };
+}

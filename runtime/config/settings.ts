@@ -1,0 +1,128 @@
+import { availableParallelism, totalmem } from 'node:os';
+import { dirname, resolve } from 'node:path';
+import type { EngineOptions } from '../engine/api.js';
+import type { Layout } from '../paths/resolve.js';
+import { HOME_FOLDER } from '../paths/walk.js';
+import { RefusedError } from '../scheduler/errors.js';
+import { chooseProfile, type Environment, expand, readConfig } from './read-config.js';
+import { CONFIG_FILE, type Retry } from './schema.js';
+import { secretMasker } from './secrets.js';
+
+/** Where things are and what a run may use. Each option overrides the environment and sumida.json. */
+export interface SettingOptions {
+  /** What relative paths, sumida.json and `.sumida/` are found from. The default is the process's. */
+  readonly cwd?: string;
+  /** Laid over the process's environment, for `${…}` in sumida.json and for Sumida's own variables. */
+  readonly env?: Environment;
+  /** The configuration file. The default is sumida.json, if there is one. */
+  readonly config?: string;
+  /** A profile of the configuration file. */
+  readonly profile?: string;
+  /** The folder of compiled batches. The default is `build/batchapps`. */
+  readonly batchapps?: string;
+  /** Where base paths start. */
+  readonly root?: string;
+  /** Sends each base path that starts with the key to another place. */
+  readonly mounts?: Readonly<Record<string, string>>;
+  /** The default is one for each core. */
+  readonly threads?: number | string;
+  /** Bytes, or a size such as `'4G'`. The default is half of what the machine or container allows. */
+  readonly memory?: number | string;
+}
+
+export interface Settings {
+  readonly batchapps: string;
+  readonly home: string;
+  readonly layout: Layout;
+  readonly engine: EngineOptions;
+  readonly retries: Readonly<Record<string, Retry>>;
+  readonly keepRuns: number;
+  readonly mask: (text: string) => string;
+}
+
+const MEBIBYTE = 2 ** 20;
+const LEAST_MEMORY = 16 * MEBIBYTE;
+const MOST_THREADS = 1024;
+
+function defaultMemory(): number {
+  // With no limit, a container reports nothing, zero or a huge number.
+  return Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2);
+}
+
+function parseSize(size: number | string): number {
+  const [, amount, unit] = /^\s*(\d+(?:\.\d+)?)\s*(?:([kmgt])i?)?b?\s*$/i.exec(String(size)) ?? [];
+  return Math.floor(Number(amount) * 1024 ** (unit ? 'kmgt'.indexOf(unit.toLowerCase()) + 1 : 0));
+}
+
+/** `result/`, `./result` and `result` are one logical path. */
+export const logicalPath = (path: string): string =>
+  path
+    .split('/')
+    .filter((name) => name !== '' && name !== '.')
+    .join('/');
+
+const environmentOf = (options: SettingOptions): Environment => ({ ...process.env, ...options.env });
+
+/** Where history and state live. */
+export const homeOf = (options: SettingOptions): string =>
+  resolve(options.cwd ?? '', environmentOf(options).SUMIDA_HOME || HOME_FOLDER);
+
+export function resolveSettings(options: SettingOptions): Settings {
+  const cwd = resolve(options.cwd ?? '');
+  const environment = environmentOf(options);
+  const path = resolve(cwd, options.config ?? CONFIG_FILE);
+  const config = readConfig(path);
+  if (!config && (options.config ?? options.profile) !== undefined) {
+    throw new RefusedError(`There is no ${path}${options.profile ? ` to hold the profile '${options.profile}'` : ''}.`);
+  }
+  const profile = chooseProfile(config ?? {}, options.profile, path);
+
+  const problems: string[] = [];
+  const fill = (setting: string, text: string | number | undefined): string | undefined =>
+    text === undefined
+      ? undefined
+      : expand(String(text), environment, (name, value) => {
+          if (value === undefined)
+            problems.push(`${setting} in ${path} needs ${name}. Set it, or add -V ${name}=VALUE.`);
+        });
+  const place = (setting: string, given: string | undefined, configured: string | undefined): string | undefined => {
+    const text = given ?? fill(setting, configured);
+    if (given === '') problems.push(`${setting} is empty. Name a folder.`);
+    if (text && /^\w+:\/\//.test(text)) problems.push(`${setting} is a URL, but must be a local folder.`);
+    return text === undefined ? undefined : resolve(given === undefined ? dirname(path) : cwd, text);
+  };
+
+  const byLogicalPath = (mounts: object = {}): Map<string, string> =>
+    new Map(Object.entries(mounts).map(([key, value]) => [logicalPath(key), value]));
+  const [given, configured] = [byLogicalPath(options.mounts), byLogicalPath(profile.mounts)];
+  const mounts = Array.from(new Set([...configured.keys(), ...given.keys()]), (key) => [
+    key,
+    place(`The mount '${key}'`, given.get(key), configured.get(key)),
+  ]);
+
+  const threads = options.threads ?? fill('threads', profile.threads) ?? availableParallelism();
+  if (!/^\d+$/.test(String(threads)) || Number(threads) < 1 || Number(threads) > MOST_THREADS) {
+    problems.push(`threads is '${threads}', but must be a whole number from 1 to ${MOST_THREADS}.`);
+  }
+  const memory = options.memory ?? fill('memory', profile.memory) ?? defaultMemory();
+  if (!(parseSize(memory) >= LEAST_MEMORY)) {
+    problems.push(`memory is '${memory}', but must be a size such as 512M or 4G, and at least 16M.`);
+  }
+
+  const batchapps = options.batchapps ?? (environment.ASAKUSA_BATCHAPPS_HOME || undefined);
+  const settings: Settings = {
+    batchapps: place('batchapps', batchapps, profile.batchapps) ?? resolve(cwd, 'build/batchapps'),
+    home: homeOf(options),
+    layout: { root: place('root', options.root, profile.root) ?? cwd, mounts: Object.fromEntries(mounts) },
+    engine: {
+      threads: Number(threads),
+      memory: parseSize(memory),
+      spillDirectory: place('spillDirectory', undefined, profile.spillDirectory),
+    },
+    retries: profile.retries ?? {},
+    keepRuns: profile.keepRuns ?? 1000,
+    mask: secretMasker(profile, environment),
+  };
+  if (problems.length > 0) throw RefusedError.listing('Bad settings', problems);
+  return settings;
+}

@@ -1,0 +1,82 @@
+import { join, sep } from 'node:path';
+
+/** A file or folder name: these texts with a wildcard between each two. Arguments are already part of the texts. */
+export interface NamePattern {
+  readonly literals: readonly string[];
+  /** The wildcard is the number of an output's part, rather than any text. */
+  readonly numbered?: boolean;
+}
+
+/** `**` stands for any number of names, or none. */
+export type Segment = NamePattern | '**';
+
+/** The files that a pattern stands for, whether or not they exist. */
+export interface FileSet {
+  /** The deepest folder that is sure to hold them all; absolute and free of links. */
+  readonly directory: string;
+  readonly segments: readonly Segment[];
+}
+
+/** What the engine puts in place of an output's `*`. Nothing else is ever taken for an old part. */
+const PART_TOKEN = { pattern: '\\d{5}', example: '00000' };
+
+export const literalName = (name: string): NamePattern => ({ literals: [name] });
+
+/** The one name that a segment matches, if it has no wildcard. */
+export const onlyName = (segment: Segment): string | undefined =>
+  segment !== '**' && segment.literals.length === 1 ? segment.literals[0] : undefined;
+
+const expressions = new WeakMap<NamePattern, RegExp>();
+
+export function matchesName(pattern: NamePattern, name: string): boolean {
+  if (pattern.literals.length === 1) return pattern.literals[0] === name;
+  let expression = expressions.get(pattern);
+  if (!expression) {
+    const quoted = pattern.literals.map((text) => text.replace(/[^\w]/g, '\\$&'));
+    expression = new RegExp(`^${quoted.join(pattern.numbered ? PART_TOKEN.pattern : '.*')}$`, 's');
+    expressions.set(pattern, expression);
+  }
+  return expression.test(name);
+}
+
+function namesOverlap(a: NamePattern, b: NamePattern): boolean {
+  const fixed = (pattern: NamePattern): boolean => pattern.literals.length === 1;
+  if (fixed(a) || fixed(b) || (a.numbered && b.numbered)) {
+    const example = (pattern: NamePattern): string => pattern.literals.join(PART_TOKEN.example);
+    return matchesName(a, example(b)) || matchesName(b, example(a));
+  }
+  const [startA, startB, endA, endB] = [a.literals[0], b.literals[0], a.literals.at(-1)!, b.literals.at(-1)!];
+  return (startA.startsWith(startB) || startB.startsWith(startA)) && (endA.endsWith(endB) || endB.endsWith(endA));
+}
+
+function segmentsOverlap(a: readonly Segment[], b: readonly Segment[]): boolean {
+  const tried = new Set<number>();
+  const from = (i: number, j: number): boolean => {
+    const state = i * (b.length + 1) + j;
+    if (i > a.length || j > b.length || tried.has(state)) return false;
+    tried.add(state);
+    const [left, right] = [a.at(i), b.at(j)];
+    if (left === '**' || right === '**') return from(i + 1, j) || from(i, j + 1);
+    if (!left || !right) return left === right;
+    return namesOverlap(left, right) && from(i + 1, j + 1);
+  };
+  return from(0, 0);
+}
+
+const namesOf = (path: string): Segment[] => path.split(sep).filter(Boolean).map(literalName);
+const wholePath = (set: FileSet): Segment[] => [...namesOf(set.directory), ...set.segments];
+
+/** Whether some file could belong to both sets. */
+export const overlap = (a: FileSet, b: FileSet): boolean => segmentsOverlap(wholePath(a), wholePath(b));
+
+export const contains = (set: FileSet, path: string): boolean => segmentsOverlap(wholePath(set), namesOf(path));
+
+/** For messages. */
+export const showFileSet = (set: FileSet): string =>
+  join(set.directory, ...set.segments.map((segment) => (segment === '**' ? segment : segment.literals.join('*'))));
+
+/** UTF-8 sorts by code point, which JavaScript's own order does not. */
+export function sortedByPath<T extends { readonly path: string }>(items: Iterable<T>): T[] {
+  const keyed = Array.from(items, (item) => ({ item, key: Buffer.from(item.path) }));
+  return keyed.sort((a, b) => Buffer.compare(a.key, b.key)).map(({ item }) => item);
+}

@@ -1,0 +1,86 @@
+import { parsePathTemplate } from '../plan/path-template.js';
+import { RefusedError } from '../scheduler/errors.js';
+import { onlyName, type Segment } from './file-set.js';
+
+export type Arguments = Readonly<Record<string, string>>;
+
+/** Only what the batch's author wrote can be syntax. An argument is always text. */
+type Token = { readonly text: string } | '/' | '*' | '{' | '|' | '}';
+
+const MOST_ALTERNATIVES = 4096;
+
+function tokenize(template: string, given: Arguments, syntax: RegExp): Token[] {
+  const split = (text: string, marks: RegExp): Token[] =>
+    text.split(marks).flatMap((piece, index) => (index % 2 ? [piece as Token] : piece ? [{ text: piece }] : []));
+  return parsePathTemplate(template).flatMap((part) => {
+    if (part.kind === 'literal') return split(part.text, syntax);
+    if (Object.hasOwn(given, part.name)) return split(given[part.name], /(\/)/);
+    throw new RefusedError(`The path '${template}' needs the argument '${part.name}'. Add -A ${part.name}=VALUE.`);
+  });
+}
+
+function splitAt(tokens: readonly Token[], separator: Token): Token[][] {
+  const groups: Token[][] = [[]];
+  for (const token of tokens) {
+    if (token === separator) groups.push([]);
+    else groups.at(-1)!.push(token);
+  }
+  return groups;
+}
+
+function expandAlternatives(tokens: readonly Token[], template: string): (readonly Token[])[] {
+  const open = tokens.indexOf('{');
+  if (open < 0) return [tokens];
+  const close = tokens.indexOf('}', open);
+  const inside = tokens.slice(open + 1, close);
+  if (close < 0 || inside.includes('{')) {
+    throw new RefusedError(`In the pattern '${template}', each { needs its } before the next {, as in {a|b}.`);
+  }
+  const [choices, endings] = [splitAt(inside, '|'), expandAlternatives(tokens.slice(close + 1), template)];
+  if (choices.length * endings.length > MOST_ALTERNATIVES) {
+    throw new RefusedError(`The pattern '${template}' has over ${MOST_ALTERNATIVES} alternatives. Use * instead.`);
+  }
+  return choices.flatMap((choice) => endings.map((ending) => [...tokens.slice(0, open), ...choice, ...ending]));
+}
+
+const textOf = (tokens: readonly Token[]): string =>
+  tokens.map((token) => (typeof token === 'string' ? token : token.text)).join('');
+
+function segmentsOf(tokens: readonly Token[], template: string): Segment[] {
+  const segments = splitAt(tokens, '/').map((name): Segment => {
+    if (name.length === 2 && name.every((token) => token === '*')) return '**';
+    return { literals: splitAt(name, '*').map(textOf) };
+  });
+  if (segments.some((segment) => onlyName(segment) === '..')) {
+    throw new RefusedError(`The path '${template}' leads out of its folder with '..'. Use --root or --mount instead.`);
+  }
+  return segments.filter((segment) => onlyName(segment) !== '' && onlyName(segment) !== '.');
+}
+
+/** The names in a path without wildcards. */
+export const fillPath = (template: string, given: Arguments): string[] =>
+  segmentsOf(tokenize(template, given, /(\/)/), template).map((segment) => onlyName(segment)!);
+
+/** An input or delete pattern, once for each of its alternatives. */
+export const fillGlob = (template: string, given: Arguments): Segment[][] =>
+  expandAlternatives(tokenize(template, given, /([/*{|}])/), template).map((tokens) => segmentsOf(tokens, template));
+
+/** An output's pattern, whose `*` is the number of a part. */
+export const fillOutputPattern = (template: string, given: Arguments): Segment[] =>
+  segmentsOf(tokenize(template, given, /([/*])/), template).map((segment) =>
+    segment === '**' || segment.literals.length === 1 ? segment : { ...segment, numbered: true },
+  );
+
+/** The engine takes a pattern as text, so characters that would be syntax there travel as private-use characters. */
+const STAND_IN_BASE = 0xf000;
+
+export function patternForEngine(segments: readonly Segment[]): string {
+  const hide = (text: string): string =>
+    text.replace(/[*{}[\]$]/g, (mark) => String.fromCharCode(STAND_IN_BASE + mark.charCodeAt(0)));
+  return segments.map((segment) => (segment === '**' ? segment : segment.literals.map(hide).join('*'))).join('/');
+}
+
+export const nameFromEngine = (path: string): string =>
+  path.replace(/[\uf02a\uf07b\uf07d\uf05b\uf05d\uf024]/g, (mark) =>
+    String.fromCharCode(mark.charCodeAt(0) - STAND_IN_BASE),
+  );

@@ -1,0 +1,86 @@
+import { join } from 'node:path';
+import type { Jobflow } from '../plan/plan.js';
+import { RefusedError } from '../scheduler/errors.js';
+import type { Storage } from '../storage/storage.js';
+import { type FileSet, onlyName, type Segment } from './file-set.js';
+import { type Arguments, fillGlob, fillOutputPattern, fillPath } from './patterns.js';
+
+/** Where base paths lead. All places are absolute. */
+export interface Layout {
+  readonly root: string;
+  /** By logical path, such as `result` or `feeds/bank`. */
+  readonly mounts: Readonly<Record<string, string>>;
+}
+
+export interface InputPaths {
+  readonly port: string;
+  readonly sets: readonly FileSet[];
+  readonly optional: boolean;
+}
+
+export interface OutputPaths {
+  readonly port: string;
+  readonly set: FileSet;
+  readonly deletes: readonly FileSet[];
+}
+
+export interface FlowPaths {
+  readonly jobflow: Jobflow;
+  /** With the reserved arguments. */
+  readonly arguments: Arguments;
+  readonly inputs: readonly InputPaths[];
+  readonly outputs: readonly OutputPaths[];
+}
+
+/** The longest mount that a base path starts with. The pattern has no say. */
+export function mountOf({ mounts }: Layout, names: readonly string[]): string | undefined {
+  for (let length = names.length; length >= 0; length--) {
+    const prefix = names.slice(0, length).join('/');
+    if (Object.hasOwn(mounts, prefix)) return prefix;
+  }
+  return undefined;
+}
+
+function locate(layout: Layout, names: readonly string[]): string {
+  const mount = mountOf(layout, names);
+  if (mount === undefined) return join(layout.root, ...names);
+  return join(layout.mounts[mount], names.join('/').slice(mount.length));
+}
+
+export async function resolvePaths(
+  storage: Storage,
+  layout: Layout,
+  jobflow: Jobflow,
+  given: Arguments,
+): Promise<FlowPaths> {
+  const fileSet = async (port: { name: string; basePath: string }, segments: readonly Segment[]): Promise<FileSet> => {
+    if (segments.length === 0) throw new RefusedError(`A pattern of ${jobflow.id}.${port.name} names no file.`);
+    const fixed = segments.findIndex(
+      (segment, index) => onlyName(segment) === undefined || index === segments.length - 1,
+    );
+    const folders = segments.slice(0, fixed).map((segment) => onlyName(segment)!);
+    const directory = await storage.realPath(join(locate(layout, fillPath(port.basePath, given)), ...folders));
+    return { directory, segments: segments.slice(fixed) };
+  };
+  // A folder that matches a delete pattern goes with all that it holds.
+  const withContents = (set: FileSet): FileSet => ({ ...set, segments: [...set.segments, '**'] });
+
+  const inputs = jobflow.imports.map(async (port): Promise<InputPaths> => {
+    const sets = await Promise.all(fillGlob(port.resourcePattern, given).map((segments) => fileSet(port, segments)));
+    return { port: port.name, sets, optional: port.optional };
+  });
+  const outputs = jobflow.exports.map(async (port): Promise<OutputPaths> => {
+    const doomed = port.deletePatterns.flatMap((pattern) => fillGlob(pattern, given));
+    const deletes = (await Promise.all(doomed.map((segments) => fileSet(port, segments)))).map(withContents);
+    return { port: port.name, set: await fileSet(port, fillOutputPattern(port.resourcePattern, given)), deletes };
+  });
+  const resolved = await Promise.all([Promise.all(inputs), Promise.all(outputs)]);
+  return { jobflow, arguments: given, inputs: resolved[0], outputs: resolved[1] };
+}
+
+/** The files that a jobflow may write or delete. */
+export const claimsOf = ({ outputs }: FlowPaths): FileSet[] => outputs.flatMap(({ set, deletes }) => [set, ...deletes]);
+
+/** The files that go unless the jobflow writes them again: those of its delete patterns, and its old parts. */
+export const sweepsOf = ({ outputs }: FlowPaths): FileSet[] =>
+  outputs.flatMap(({ set, deletes }) => (set.segments.every(onlyName) ? deletes : [set, ...deletes]));

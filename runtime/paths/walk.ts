@@ -1,0 +1,101 @@
+import { dirname, join } from 'node:path';
+import { JobError } from '../engine/job-error.js';
+import { type Stamp, stampOf, type Storage } from '../storage/storage.js';
+import { type FileSet, matchesName, onlyName, type Segment, sortedByPath } from './file-set.js';
+
+/** Beside the outputs, holds the locks and staged files of the runs that write there. */
+export const WORK_FOLDER = '.sumida-work';
+/** Under the working directory, holds history. */
+export const HOME_FOLDER = '.sumida';
+
+export interface FoundFile {
+  readonly path: string;
+  readonly size: number;
+  readonly stamp: Stamp;
+}
+
+export interface Found {
+  /** Sorted by code point. A file that several patterns or links lead to comes once. */
+  readonly files: readonly FoundFile[];
+  /** Every folder that was looked into, free of links. */
+  readonly directories: readonly string[];
+}
+
+/** Positions in a list of segments, with those that an empty `**` leads on to. */
+function reachable(segments: readonly Segment[], positions: readonly number[]): number[] {
+  const all = new Set(positions);
+  for (const position of all) if (segments[position] === '**') all.add(position + 1);
+  return [...all];
+}
+
+function positionsAfter(segments: readonly Segment[], positions: readonly number[], name: string): number[] {
+  const next = positions.flatMap((position) => {
+    const segment = segments[position];
+    if (segment === '**') return [position];
+    return matchesName(segment, name) ? [position + 1] : [];
+  });
+  return reachable(segments, next);
+}
+
+/**
+ * Finds the files of some sets. Reading follows links. Writing takes a link for a file, so that nothing outside the
+ * base path is ever deleted.
+ */
+export async function walk(storage: Storage, sets: readonly FileSet[], purpose: 'read' | 'write'): Promise<Found> {
+  const files = new Map<string, FoundFile>();
+  const directories = new Set<string>();
+
+  for (const { directory: start, segments } of sets) {
+    const visited = new Set<string>();
+
+    const visit = async (directory: string, realDirectory: string, reached: readonly number[]): Promise<void> => {
+      const positions = reached.filter((position) => position < segments.length);
+      const state = `${positions.join()}:${realDirectory}`;
+      if (positions.length === 0 || visited.has(state)) return;
+      visited.add(state);
+      directories.add(realDirectory);
+
+      const only = positions.length === 1 ? onlyName(segments[positions[0]]) : undefined;
+      const names = only === undefined ? (await storage.list(directory)).map(({ name }) => name).sort() : [only];
+      for (const name of names) {
+        if (name === WORK_FOLDER || name === HOME_FOLDER) continue;
+        const next = positionsAfter(segments, positions, name);
+        if (next.length > 0) await take(join(directory, name), join(realDirectory, name), next);
+      }
+    };
+
+    const take = async (path: string, real: string, positions: readonly number[]): Promise<void> => {
+      const wanted = positions.includes(segments.length);
+      let status = await storage.status(real);
+      if (status?.kind === 'link' && purpose === 'read') {
+        real = await storage.realPath(real);
+        status = await storage.status(real);
+        directories.add(dirname(real));
+      }
+      if (status?.kind === 'directory') return visit(path, real, positions);
+      if (!status || !wanted || files.has(real)) return;
+      if (status.kind !== 'file' && purpose === 'read') {
+        const what = status.kind === 'link' ? 'a link that leads nowhere' : 'not a regular file';
+        throw new JobError(`${path} matches an input's pattern, but is ${what}. Replace it with the file itself.`);
+      }
+      files.set(real, { path, size: status.size, stamp: stampOf(status) });
+    };
+
+    await visit(start, start, reachable(segments, [0]));
+  }
+  return { files: sortedByPath(files.values()), directories: [...directories] };
+}
+
+/** A path's folder, that folder's folder and so on. */
+export function ancestorsOf(path: string): string[] {
+  const parent = dirname(path);
+  return parent === path ? [] : [parent, ...ancestorsOf(parent)];
+}
+
+/** Removes `directory` and then its parents, for as long as they are empty and lie below `limit`. */
+export async function pruneEmpty(storage: Storage, directory: string, limit: string): Promise<void> {
+  const chain = [directory, ...ancestorsOf(directory)];
+  for (const path of chain.slice(0, Math.max(0, chain.indexOf(limit)))) {
+    if (!(await storage.removeIfEmpty(path))) return;
+  }
+}

@@ -1,0 +1,152 @@
+import { join } from 'node:path';
+import { filter, lastValueFrom, map, type Observable, takeUntil, tap } from 'rxjs';
+import type { TransactionRecord } from '../commit/record.js';
+import type { Recovery } from '../commit/recovery.js';
+import type { StagedFile, Transaction } from '../commit/transaction.js';
+import type { Engine, EngineEvent, ExecutionResult, Output, UserCode } from '../engine/api.js';
+import { JobError } from '../engine/job-error.js';
+import { contains, showFileSet } from '../paths/file-set.js';
+import { nameFromEngine, patternForEngine } from '../paths/patterns.js';
+import { type FlowPaths, sweepsOf } from '../paths/resolve.js';
+import type { Storage } from '../storage/storage.js';
+import { describeError } from './errors.js';
+import type { FlowEventBody, Footprint, PortCount, RunEventBody } from './events.js';
+import { assertInputsUnchanged, findInputs, type InputFiles } from './inputs.js';
+
+/** What the jobflows of one run share. */
+export interface RunContext {
+  readonly storage: Storage;
+  readonly engine: Engine;
+  readonly code: UserCode;
+  readonly plain: boolean;
+  readonly recovery: Recovery;
+  readonly signal: AbortSignal;
+  /** Emits when the signal is aborted, or at once if it has been. */
+  readonly stopped: Observable<unknown>;
+  begin(jobflow: string): Transaction;
+  emit(event: RunEventBody): void;
+  /** Makes the events so far survive a power cut, if a resume could need them. */
+  syncHistory(): Promise<void>;
+}
+
+/** A failure after the commit point: the jobflow must not run again. */
+export class UnpublishedError extends JobError {}
+
+/** Runs a jobflow once, from finding its inputs to publishing its outputs. */
+export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt: number): Promise<void> {
+  const { storage, signal } = context;
+  const jobflow = paths.jobflow.id;
+  const emit = (event: FlowEventBody): void => context.emit({ ...event, jobflow });
+  const warn = (message: string): void => context.emit({ kind: 'log', level: 'warn', message, jobflow });
+
+  emit({ kind: 'flowStarted', attempt });
+  const inputs = await findInputs(storage, context.recovery, paths);
+  const transaction = context.begin(jobflow);
+  try {
+    const directories = new Map<string, string>();
+    for (const { port, set } of paths.outputs) directories.set(port, await transaction.stage(set.directory));
+    const result = await execute(context, paths, inputs, directories);
+    await assertInputsUnchanged(storage, inputs);
+
+    const record = await transaction.prepare(stagedFiles(paths, result, directories), sweepsOf(paths));
+    const { streamCounts, spilledBytes } = result;
+    signal.throwIfAborted();
+    const footprint = footprintOf(paths, inputs, record);
+    emit({ kind: 'flowPrepared', ports: portCounts(result, inputs), streamCounts, spilledBytes, footprint });
+    await Promise.all([transaction.commit(), context.syncHistory()]);
+    for (const path of await transaction.publish(record)) warn(`Kept ${path}, which changed during the commit.`);
+  } catch (error) {
+    if (transaction.state === 'open') {
+      // A thread may still be writing there. The end of the run tries again.
+      await transaction.discard().catch(() => {});
+      throw error;
+    }
+    throw new UnpublishedError(
+      `Publishing stopped part-way: ${describeError(error)}\n` +
+        `Nothing is lost. Once the cause is gone, the next run finishes it, as does 'sumida transaction apply ${transaction.id}'.`,
+    );
+  }
+  emit({ kind: 'flowCommitted' });
+  await transaction.finish().catch((error: unknown) => warn(`Could not tidy up: ${describeError(error)}`));
+}
+
+function execute(
+  context: RunContext,
+  paths: FlowPaths,
+  inputs: InputFiles,
+  directories: ReadonlyMap<string, string>,
+): Promise<ExecutionResult> {
+  const { engine, code, plain, signal } = context;
+  const jobflow = paths.jobflow.id;
+  const outputs = paths.outputs.map(({ port, set }): [string, Output] => [
+    port,
+    { kind: 'files', directory: directories.get(port)!, pattern: patternForEngine(set.segments) },
+  ]);
+  const relay = (event: EngineEvent): void => {
+    if (event.kind === 'report') context.emit({ ...event, kind: 'log', jobflow });
+    else if (event.kind !== 'executed') context.emit({ ...event, jobflow });
+  };
+
+  signal.throwIfAborted();
+  const events = engine.execute({
+    jobflow: paths.jobflow,
+    code,
+    arguments: paths.arguments,
+    inputs: Object.fromEntries(
+      Array.from(inputs, ([port, files]) => [
+        port,
+        { kind: 'files', files: files.map(({ path, size }) => ({ path, size })) },
+      ]),
+    ),
+    outputs: Object.fromEntries(outputs),
+    plain,
+  });
+  return lastValueFrom(
+    events.pipe(
+      takeUntil(context.stopped),
+      tap(relay),
+      filter((event) => event.kind === 'executed'),
+      map((event) => event.result),
+    ),
+  );
+}
+
+function stagedFiles(
+  paths: FlowPaths,
+  result: ExecutionResult,
+  directories: ReadonlyMap<string, string>,
+): StagedFile[] {
+  return paths.outputs.flatMap(({ port, set }) =>
+    result.outputs[port].files.map((file) => {
+      const target = join(set.directory, nameFromEngine(file));
+      // Otherwise no lock would cover the file, and no rerun would remove it.
+      if (!contains(set, target)) throw new Error(`The engine wrote ${target}, which is not of ${showFileSet(set)}.`);
+      return { place: set.directory, staged: join(directories.get(port)!, file), target };
+    }),
+  );
+}
+
+function portCounts(result: ExecutionResult, inputs: InputFiles): PortCount[] {
+  const nothing = { records: 0, rejected: 0, bytes: 0 };
+  return [
+    ...Array.from(inputs, ([port, files]): PortCount => {
+      return { port, direction: 'in', ...nothing, ...result.inputs[port], files: files.length };
+    }),
+    ...Object.entries(result.outputs).map(([port, { records, bytes, files }]): PortCount => {
+      return { port, direction: 'out', ...nothing, records, bytes, files: files.length };
+    }),
+  ];
+}
+
+function footprintOf(paths: FlowPaths, inputs: InputFiles, record: TransactionRecord): Footprint {
+  const left = record.shares.flatMap(({ place, writes, deletions }) => [
+    ...deletions.map(({ path }) => [join(place, path), null]),
+    ...writes.map(({ path, stamp }) => [join(place, path), stamp]),
+  ]);
+  return {
+    read: Object.fromEntries([...inputs.values()].flat().map(({ path, stamp }) => [path, stamp])),
+    left: Object.fromEntries(left),
+    outputs: paths.outputs.map(({ set }) => showFileSet(set)),
+    preparedAt: record.preparedAt,
+  };
+}

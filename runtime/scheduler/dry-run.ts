@@ -1,0 +1,77 @@
+import { assertUnclaimed } from '../commit/lock.js';
+import { judge, touches } from '../commit/recovery.js';
+import { placesNear, presencesIn } from '../commit/work-folder.js';
+import { contains, type FileSet, overlap, showFileSet } from '../paths/file-set.js';
+import { claimsOf, type FlowPaths, sweepsOf } from '../paths/resolve.js';
+import { ancestorsOf, walk } from '../paths/walk.js';
+import type { Storage } from '../storage/storage.js';
+import { describeError } from './errors.js';
+import type { DryRunListing, RunEventBody } from './events.js';
+import { missingInput } from './inputs.js';
+
+/** Reports what each jobflow would read, write and delete, and what would stop it. Changes nothing. */
+export async function dryRun(
+  storage: Storage,
+  flows: readonly FlowPaths[],
+  emit: (event: RunEventBody) => void,
+): Promise<void> {
+  const warn = (message: string): void => emit({ kind: 'log', level: 'warn', message });
+  await assertUnclaimed(storage, flows.flatMap(claimsOf)).catch((error: unknown) => warn(describeError(error)));
+  const used = flows.flatMap((paths) => [...claimsOf(paths), ...paths.inputs.flatMap(({ sets }) => sets)]);
+  for (const message of await pendingTransactions(storage, used)) warn(message);
+
+  const written: FileSet[] = [];
+  for (const paths of flows) {
+    const jobflow = paths.jobflow.id;
+    const problems: string[] = [];
+    try {
+      emit({ kind: 'flowChecked', jobflow, listing: await listFlow(storage, paths, written, problems) });
+      for (const { directory } of claimsOf(paths)) await assertCreatable(storage, directory);
+    } catch (error) {
+      problems.push(describeError(error));
+    }
+    if (problems.length > 0) emit({ kind: 'flowFailed', jobflow, message: problems.join('\n') });
+    written.push(...paths.outputs.map(({ set }) => set));
+  }
+}
+
+async function pendingTransactions(storage: Storage, sets: readonly FileSet[]): Promise<Set<string>> {
+  const messages = new Set<string>();
+  for (const { place, alive, transactions } of await presencesIn(storage, await placesNear(storage, sets))) {
+    for (const id of alive ? [] : transactions) {
+      const { outcome, record } = await judge(storage, place, id);
+      if (outcome !== 'uncommitted' && touches(record, sets))
+        messages.add(`A real run would first recover transaction ${id}.`);
+    }
+  }
+  return messages;
+}
+
+async function assertCreatable(storage: Storage, directory: string): Promise<void> {
+  for (const folder of [directory, ...ancestorsOf(directory)]) {
+    if (await storage.status(folder)) return storage.assertWritable(folder);
+  }
+}
+
+async function listFlow(
+  storage: Storage,
+  paths: FlowPaths,
+  written: readonly FileSet[],
+  problems: string[],
+): Promise<DryRunListing> {
+  const reads: DryRunListing['reads'][number][] = [];
+  for (const input of paths.inputs) {
+    const { port, sets } = input;
+    const coming = written.filter((output) => sets.some((set) => overlap(set, output)));
+    const files = (await walk(storage, sets, 'read')).files.filter(
+      ({ path }) => !coming.some((set) => contains(set, path)),
+    );
+    for (const { path, size } of files) reads.push({ port, path, size });
+    for (const set of coming) reads.push({ port, path: showFileSet(set) });
+    if (files.length + coming.length === 0 && !input.optional)
+      problems.push(await missingInput(storage, paths.jobflow.id, input));
+  }
+  const writes = paths.outputs.map(({ port, set }) => ({ port, path: showFileSet(set) }));
+  const swept = (await walk(storage, sweepsOf(paths), 'write')).files.map(({ path }) => path);
+  return { reads, writes, deletes: swept.filter((path) => !writes.some((write) => write.path === path)) };
+}

@@ -1,0 +1,67 @@
+import { checkArguments } from '../arguments/check.js';
+import { currentUser, withReservedArguments } from '../arguments/reserved.js';
+import type { Owner } from '../commit/lock.js';
+import type { Settings } from '../config/settings.js';
+import { newRunId } from '../history/journal.js';
+import { assertNoClashes } from '../paths/clashes.js';
+import { type Arguments, fillPath } from '../paths/patterns.js';
+import { type FlowPaths, mountOf, resolvePaths } from '../paths/resolve.js';
+import { loadBundle } from '../plan/load-bundle.js';
+import type { Storage } from '../storage/storage.js';
+import { buildId, bundlePath, type CompiledBatch, openBatch, precompiledValidator } from './compiled-batch.js';
+import { flowsLeftOut, givenArguments, inheritedOptions, type RunOptions } from './options.js';
+import type { RunResult } from './result.js';
+import { lineage, resumedArguments } from './resume.js';
+
+/** A run that has passed every check that needs no lock. */
+export interface PreparedRun {
+  readonly batch: CompiledBatch;
+  readonly build: string;
+  readonly owner: Owner;
+  readonly arguments: Arguments;
+  readonly flows: readonly FlowPaths[];
+  readonly leftOut: ReadonlyMap<string, string>;
+  readonly warnings: readonly string[];
+}
+
+export async function prepareRun(
+  storage: Storage,
+  name: string,
+  options: RunOptions,
+  settings: Settings,
+  earlier: RunResult | undefined,
+): Promise<PreparedRun> {
+  const batch = openBatch(settings.batchapps, name);
+  const { plan } = batch;
+  const build = buildId(batch);
+  const leftOut = flowsLeftOut(plan, options);
+
+  let exports: Record<string, unknown> | undefined;
+  const given = earlier ? resumedArguments(earlier, givenArguments(options)) : givenArguments(options);
+  const checked = checkArguments(
+    plan,
+    () => (exports ??= loadBundle(bundlePath(batch))),
+    given,
+    precompiledValidator(batch),
+  );
+
+  const owner = { runId: newRunId(), batch: plan.name, user: currentUser() };
+  // A resumed run keeps the reserved arguments too, since they may be part of paths.
+  const first = earlier && lineage(earlier);
+  const identity = first ? { ...owner, runId: first.firstRunId, user: first.firstUser } : owner;
+  const flows: FlowPaths[] = [];
+  for (const jobflow of plan.jobflows) {
+    const all = withReservedArguments(checked, { ...identity, jobflow: jobflow.id });
+    flows.push(await resolvePaths(storage, settings.layout, jobflow, all));
+  }
+  assertNoClashes(flows);
+
+  const used = flows.flatMap(({ jobflow, arguments: all }) =>
+    [...jobflow.imports, ...jobflow.exports].map((port) => mountOf(settings.layout, fillPath(port.basePath, all))),
+  );
+  const unused = Object.keys(inheritedOptions(options).mounts ?? {}).filter((mount) => !used.includes(mount));
+  const warnings = unused.map(
+    (mount) => `The mount '${mount}' has no effect: no base path of the batch starts with it.`,
+  );
+  return { batch, build, owner, arguments: checked, flows, leftOut, warnings };
+}

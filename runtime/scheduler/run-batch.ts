@@ -1,0 +1,48 @@
+import { type Observable, Subject } from 'rxjs';
+import { localStorage } from '../storage/local.js';
+import { describeError, EXIT_CODES, exitCodeOf } from './errors.js';
+import type { RunEvent } from './events.js';
+import type { RunOptions } from './options.js';
+import type { RunResult } from './result.js';
+import { run } from './run.js';
+
+/** Why a run did not succeed. */
+export class RunError extends Error {
+  override readonly name = 'RunError';
+
+  constructor(
+    message: string,
+    /** What the command would exit with: 1 failed or stopped, 2 refused, 4 locked. */
+    readonly exitCode: number,
+    /** Absent if nothing ran. */
+    readonly result?: RunResult,
+  ) {
+    super(message);
+  }
+}
+
+/** A run in progress. Await it, or its `result`, which is the same promise. */
+export interface BatchRun extends Promise<RunResult> {
+  /** Rejects with a `RunError` unless the run succeeds. */
+  readonly result: Promise<RunResult>;
+  /** Subscribe before the next `await` to see every event. It completes however the run ends. */
+  readonly events: Observable<RunEvent>;
+}
+
+/** Runs a compiled batch, as `yaess-batch` does, but prints nothing and handles no signals. */
+export function runBatch(name: string, options: RunOptions = {}): BatchRun {
+  const events = new Subject<RunEvent>();
+  const result = Promise.resolve()
+    .then(() => run(localStorage, name, options, (event) => events.next(event)))
+    .then(
+      (outcome) => {
+        if (outcome.status === 'succeeded') return outcome;
+        throw new RunError(outcome.message!, EXIT_CODES.failed, outcome);
+      },
+      (error: unknown) => {
+        throw new RunError(describeError(error), exitCodeOf(error));
+      },
+    )
+    .finally(() => events.complete());
+  return Object.assign(result, { result, events: events.asObservable() });
+}

@@ -1,0 +1,213 @@
+import { hostname } from 'node:os';
+import { Observable, share } from 'rxjs';
+import { Lock } from '../commit/lock.js';
+import { Recovery } from '../commit/recovery.js';
+import { Transaction } from '../commit/transaction.js';
+import { presencesIn } from '../commit/work-folder.js';
+import { homeOf, resolveSettings, type Settings } from '../config/settings.js';
+import type { Engine } from '../engine/api.js';
+import { createEngine } from '../engine/engine.js';
+import { flowGraph, stageTitle } from '../explain/graph.js';
+import { forgetRuns, listRuns, readRun } from '../history/history.js';
+import { journalPath } from '../history/journal.js';
+import { claimsOf, type FlowPaths } from '../paths/resolve.js';
+import type { Storage } from '../storage/storage.js';
+import type { RunContext } from './attempt.js';
+import { bundlePath } from './compiled-batch.js';
+import { dryRun } from './dry-run.js';
+import { describeError } from './errors.js';
+import type { Footprint, RunDescription, RunEvent } from './events.js';
+import { givenArguments, inherit, inheritedOptions, type RunOptions } from './options.js';
+import { type PreparedRun, prepareRun } from './prepare.js';
+import { Recorder } from './recorder.js';
+import type { RunResult } from './result.js';
+import { assertResumable, committedFlows, findRunToResume, lineage } from './resume.js';
+import { runFlows } from './schedule.js';
+
+/**
+ * Runs a batch and resolves to what happened, failure included. It rejects only if nothing ran: the arguments or
+ * settings were refused, or a lock or a recovery stood in the way.
+ */
+export async function run(
+  storage: Storage,
+  name: string,
+  given: RunOptions,
+  listener: (event: RunEvent) => void,
+): Promise<RunResult> {
+  const started = Date.now();
+  const earlier = given.resume
+    ? await findRunToResume(homeOf(given), name, given.resume, givenArguments(given))
+    : undefined;
+  const options = earlier ? inherit(given, earlier.run.options) : given;
+  const settings = resolveSettings(options);
+  // The workers take longer to start than everything else does, so they start first.
+  const engine = options.dryRun ? undefined : createEngine(settings.engine);
+  const recorder = new Recorder(settings.mask, listener);
+  try {
+    const prepared = await prepareRun(storage, name, options, settings, earlier);
+    prepared.warnings.forEach(recorder.warn);
+    const batchRun = new BatchRun(storage, options, settings, prepared, recorder, started, earlier);
+    return await (engine ? batchRun.execute(engine) : batchRun.rehearse());
+  } catch (error) {
+    recorder.abandon();
+    if (error instanceof Error) error.message = settings.mask(error.message);
+    throw error;
+  } finally {
+    void engine?.close();
+  }
+}
+
+class BatchRun {
+  private readonly signal: AbortSignal;
+  private readonly chosen: readonly FlowPaths[];
+  private readonly historyFile: string;
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly options: RunOptions,
+    private readonly settings: Settings,
+    private readonly prepared: PreparedRun,
+    private readonly recorder: Recorder,
+    private readonly started: number,
+    private readonly earlier: RunResult | undefined,
+  ) {
+    this.signal = options.signal ?? new AbortController().signal;
+    this.chosen = prepared.flows.filter(({ jobflow }) => !prepared.leftOut.has(jobflow.id));
+    this.historyFile = journalPath(settings.home, prepared.owner.batch, prepared.owner.runId);
+  }
+
+  async rehearse(): Promise<RunResult> {
+    const committed = await this.committedEarlier();
+    const result = this.start(undefined, committed);
+    await dryRun(
+      this.storage,
+      this.chosen.filter(({ jobflow }) => !committed.has(jobflow.id)),
+      this.recorder.emit,
+    );
+    return this.finish(result);
+  }
+
+  async execute(engine: Engine): Promise<RunResult> {
+    const { storage, prepared, recorder } = this;
+    const claims = this.chosen.flatMap(claimsOf);
+    const lock = await Lock.acquire(storage, prepared.owner, claims);
+    const transactions: Transaction[] = [];
+    const untidy = (error: unknown): void => recorder.warn(`Could not tidy up: ${describeError(error)}`);
+    try {
+      const recovery = new Recovery(storage, prepared.owner, recorder.warn);
+      await recovery.clear(lock.abandoned, claims);
+      await this.tidyHistory(recovery).catch(untidy);
+      const committed = await this.committedEarlier();
+
+      const result = this.start(lock, committed);
+      const begin = (jobflow: string): Transaction => {
+        transactions.push(
+          new Transaction(storage, lock, transactions.length + 1, { jobflow, historyFile: this.historyFile }),
+        );
+        return transactions.at(-1)!;
+      };
+      const { retries } = this.settings;
+      const { batch } = prepared.owner;
+      await runFlows(this.context(engine, recovery, begin), {
+        flows: prepared.flows,
+        skipped: new Set([...prepared.leftOut.keys(), ...committed.keys()]),
+        serial: this.options.serializeFlows ?? false,
+        retryOf: ({ id, retry }) => retries[`${batch}/${id}`] ?? retries[batch] ?? retries['*'] ?? retry,
+      });
+      return this.finish(result);
+    } finally {
+      const unfinished = transactions.filter(({ state }) => state === 'open');
+      if (unfinished.length > 0) await engine.close();
+      for (const transaction of unfinished) await transaction.discard().catch(untidy);
+      await lock.release().catch(untidy);
+    }
+  }
+
+  private context(engine: Engine, recovery: Recovery, begin: RunContext['begin']): RunContext {
+    const { storage, signal, recorder, prepared } = this;
+    const stopped = new Observable<void>((subscriber) => {
+      const stop = (): void => subscriber.next();
+      if (signal.aborted) stop();
+      signal.addEventListener('abort', stop);
+      return () => signal.removeEventListener('abort', stop);
+    }).pipe(share());
+    return {
+      storage,
+      engine,
+      code: { kind: 'bundle', path: bundlePath(prepared.batch) },
+      plain: this.options.plain ?? false,
+      recovery,
+      signal,
+      stopped,
+      begin,
+      emit: recorder.emit,
+      syncHistory: async () => (prepared.flows.length > 1 ? recorder.sync() : undefined),
+    };
+  }
+
+  /** Forgets the oldest runs, and clears up after the last one, which may have written to quite other places. */
+  private async tidyHistory(recovery: Recovery): Promise<void> {
+    const { home, keepRuns } = this.settings;
+    const runs = await listRuns(home, this.prepared.owner.batch);
+    const last = runs.length > 0 ? await readRun(home, runs[0]) : undefined;
+    const places = last && last.status !== 'succeeded' ? last.run.places : [];
+    await recovery.clear(
+      (await presencesIn(this.storage, places)).filter(({ alive }) => !alive),
+      [],
+    );
+    await forgetRuns(
+      home,
+      runs.slice(keepRuns - 1).filter(({ runId }) => runId !== this.earlier?.run.runId),
+    );
+  }
+
+  private async committedEarlier(): Promise<ReadonlyMap<string, Footprint>> {
+    if (!this.earlier) return new Map();
+    // A recovery may have added to its history since it was first read.
+    const earlier = (await readRun(this.settings.home, this.earlier.run)) ?? this.earlier;
+    const committed = await committedFlows(this.storage, earlier);
+    await assertResumable(this.storage, earlier, this.prepared.build, committed, this.prepared.flows);
+    return committed;
+  }
+
+  private start(lock: Lock | undefined, committed: ReadonlyMap<string, Footprint>): RunResult {
+    const { prepared, recorder, earlier } = this;
+    const { threads, memory } = this.settings.engine;
+    const description: RunDescription = {
+      ...prepared.owner,
+      resumes: earlier && lineage(earlier),
+      build: prepared.build,
+      arguments: prepared.arguments,
+      options: inheritedOptions(this.options),
+      dryRun: !lock,
+      host: hostname(),
+      threads,
+      memory,
+      holder: lock?.holder ?? '',
+      places: lock?.places ?? [],
+      jobflows: prepared.flows.map(({ jobflow }) => {
+        const { id, blockers, stages } = jobflow;
+        return { id, blockers, stages: stages.map(stageTitle), graph: flowGraph(jobflow) };
+      }),
+    };
+    const result = recorder.start(description, this.started, lock && this.historyFile);
+    for (const { id } of description.jobflows) {
+      const footprint = committed.get(id);
+      const reason = footprint ? 'committed by an earlier attempt' : prepared.leftOut.get(id);
+      if (reason) recorder.emit({ kind: 'flowSkipped', jobflow: id, reason, footprint });
+    }
+    return result;
+  }
+
+  private finish(result: RunResult): RunResult {
+    const failures = result.jobflows.filter(({ status }) => status === 'failed');
+    const { emit } = this.recorder;
+    if (failures.length > 0) {
+      const message = failures.map(({ id, message: cause }) => `Jobflow ${id} failed: ${cause}`).join('\n');
+      emit({ kind: 'runFinished', status: 'failed', message });
+    } else if (result.jobflows.some(({ status }) => status === 'cancelled' || status === 'not run')) {
+      emit({ kind: 'runFinished', status: 'cancelled', message: 'The run was stopped.' });
+    } else emit({ kind: 'runFinished', status: 'succeeded' });
+    return result;
+  }
+}
