@@ -99,3 +99,15 @@ export async function pruneEmpty(storage: Storage, directory: string, limit: str
     if (!(await storage.removeIfEmpty(path))) return;
   }
 }
+
+/** A folder and those below it that this user can look into, without following links. */
+export async function foldersBelow(storage: Storage, top: string): Promise<string[]> {
+  const [queue, readable] = [[top], [] as string[]];
+  for (const folder of queue) {
+    const entries = await storage.list(folder).catch(() => undefined);
+    if (entries) readable.push(folder);
+    for (const { name, kind } of entries ?? [])
+      if (kind === 'directory' && name !== WORK_FOLDER) queue.push(join(folder, name));
+  }
+  return readable;
+}

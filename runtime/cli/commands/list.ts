@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { resolveSettings } from '../../config/settings.js';
+import { showOrder } from '../../explain/text.js';
 import { callerParameters } from '../../plan/argument-validator.js';
 import type { ExportPort, ImportPort, Jobflow, Plan } from '../../plan/plan.js';
 import { batchNames, openBatch } from '../../scheduler/compiled-batch.js';
@@ -89,7 +90,7 @@ const LISTINGS: Readonly<Record<string, (plan: Plan) => Row[]>> = {
     plan.jobflows.flatMap((flow) =>
       flow.exports.map((port) => ({
         ...portRow(flow, port),
-        order: port.order.map(({ field, descending }) => (descending ? `-${field}` : field)),
+        order: showOrder(port.order),
         deletePatterns: port.deletePatterns,
       })),
     ),

@@ -1,0 +1,90 @@
+import { writeFileSync } from 'node:fs';
+import { type Command, InvalidArgumentError } from 'commander';
+import { homeOf } from '../../config/settings.js';
+import { listRuns, readRuns, type RunReference } from '../../history/history.js';
+import { suggest } from '../../plan/suggest.js';
+import { renderReport } from '../../report/page.js';
+import { argumentList, duration, timestamp } from '../../report/wording.js';
+import { RefusedError } from '../../scheduler/errors.js';
+import type { RunResult } from '../../scheduler/result.js';
+import { summaryOf } from '../view/summary.js';
+import { oneLine, paragraph, print, printJson, table } from '../view/text.js';
+
+/** How far back a report looks for a run to compare with. */
+const RUNS_TO_COMPARE = 30;
+
+async function take(runs: readonly RunReference[], limit: number): Promise<RunResult[]> {
+  const results: RunResult[] = [];
+  for await (const result of readRuns(homeOf({}), runs)) if (results.push(result) >= limit) break;
+  return results;
+}
+
+/** The runs of a batch, or the one run with this id, newest first. */
+async function runsNamed(name: string | undefined): Promise<RunReference[]> {
+  const all = await listRuns(homeOf({}));
+  const named = all.filter(({ batch, runId }) => name === undefined || name === batch || name === runId);
+  if (name === undefined || named.length > 0) return named;
+  const advice = suggest(name, [...new Set(all.map(({ batch }) => batch))]);
+  throw new RefusedError(`${homeOf({})} records no run or batch '${name}'. ${advice}`);
+}
+
+function details(result: RunResult): string[] {
+  const { run, started, logs, message } = result;
+  return [
+    oneLine(`Run ${run.runId} of ${run.batch} ${argumentList(run.arguments)}`.trimEnd()),
+    `Started ${timestamp(started)} by ${run.user}@${run.host}${run.resumes ? `, resuming ${run.resumes.runId}` : ''}`,
+    ...logs.filter(({ level }) => level !== 'debug').map((log) => `${log.level}: ${paragraph(log.message)}`),
+    ...(message ? [paragraph(message)] : []),
+    ...summaryOf(result),
+  ];
+}
+
+function overview(results: readonly RunResult[]): string[] {
+  if (results.length === 0) return [`${homeOf({})} records no runs.`];
+  const rows = results.map(({ run, status, started, finished }) => {
+    return [
+      run.runId,
+      run.batch,
+      status,
+      timestamp(started),
+      duration(finished - started),
+      argumentList(run.arguments),
+    ];
+  });
+  return table(['Run', 'Batch', 'Status', 'Started', 'Took', 'Arguments'], rows, ['Took']);
+}
+
+function parseLimit(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above zero.');
+  return Number(text);
+}
+
+export function defineHistory(history: Command): void {
+  history
+    .description('Lists past runs, newest first, or shows one.')
+    .argument('[batch-or-run]')
+    .option('-n, --limit <n>', 'at most this many runs', parseLimit, 20)
+    .option('--json', 'prints JSON')
+    .action(async (name: string | undefined, flags: { limit: number; json?: boolean }) => {
+      const results = await take(await runsNamed(name), flags.limit);
+      const single = results.find(({ run }) => run.runId === name);
+      if (flags.json) printJson(single ?? results);
+      else print(single ? details(single) : overview(results));
+    });
+}
+
+export function defineReport(report: Command): void {
+  report
+    .description("Writes one HTML page about a run: the last, a batch's last, or the one with this id.")
+    .argument('[batch-or-run]')
+    .option('-o, --output <file>', 'where to write it (default: report-RUN.html)')
+    .action(async (name: string | undefined, flags: { output?: string }) => {
+      const [result] = await take(await runsNamed(name), 1);
+      if (!result) throw new RefusedError(`${homeOf({})} records no runs.`);
+      const { batch, runId } = result.run;
+      const older = (await listRuns(homeOf({}), batch)).filter((run) => run.runId < runId);
+      const path = flags.output ?? `report-${runId}.html`;
+      writeFileSync(path, await renderReport(result, await take(older, RUNS_TO_COMPARE)));
+      print([path]);
+    });
+}

@@ -1,0 +1,147 @@
+import { join, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { currentUser } from '../../arguments/reserved.js';
+import { judge, Recovery, type Verdict } from '../../commit/recovery.js';
+import { type Presence, presencesIn, sharePath } from '../../commit/work-folder.js';
+import { resolveSettings } from '../../config/settings.js';
+import { listRuns, readRuns } from '../../history/history.js';
+import { newRunId } from '../../history/journal.js';
+import { foldersBelow } from '../../paths/walk.js';
+import { suggest } from '../../plan/suggest.js';
+import { LockedError, RefusedError } from '../../scheduler/errors.js';
+import { localStorage as storage } from '../../storage/local.js';
+import { type PlaceFlags, settingOptions, withPlaceOptions } from '../program.js';
+import { oneLine, print, printJson, table } from '../view/text.js';
+import { printRows } from './list.js';
+
+interface TransactionFlags extends PlaceFlags {
+  readonly json?: boolean;
+  readonly force?: boolean;
+}
+
+interface Found {
+  readonly id: string;
+  readonly presences: readonly Presence[];
+  readonly verdict: Verdict;
+  readonly status: Verdict['outcome'] | 'running';
+}
+
+/** Below the folders given or, if there are none, below the root and mounts and wherever a recorded run failed. */
+async function placesToSearch(folders: readonly string[], flags: TransactionFlags): Promise<string[]> {
+  const { layout, home } = resolveSettings(settingOptions(flags));
+  const places: string[][] = [];
+  for (const top of folders.length > 0 ? folders : [layout.root, ...Object.values(layout.mounts)]) {
+    places.push(await foldersBelow(storage, await storage.realPath(resolve(top))));
+  }
+  for await (const { status, run } of readRuns(home, folders.length > 0 ? [] : await listRuns(home))) {
+    if (status !== 'succeeded') places.push([...run.places]);
+  }
+  return places.flat();
+}
+
+async function findTransactions(folders: readonly string[], flags: TransactionFlags): Promise<Found[]> {
+  const all = await presencesIn(storage, await placesToSearch(folders, flags));
+  const found: Found[] = [];
+  for (const id of [...new Set(all.flatMap(({ transactions }) => transactions))].sort()) {
+    const presences = all.filter(({ transactions }) => transactions.includes(id));
+    const verdicts = await Promise.all(presences.map(({ place }) => judge(storage, place, id)));
+    const verdict =
+      verdicts.find(({ outcome }) => outcome !== 'uncommitted') ?? verdicts.find(({ record }) => record) ?? verdicts[0];
+    found.push({ id, presences, verdict, status: presences.some(({ alive }) => alive) ? 'running' : verdict.outcome });
+  }
+  return found;
+}
+
+async function findOne(id: string, folders: readonly string[], flags: TransactionFlags): Promise<Found> {
+  const all = await findTransactions(folders, flags);
+  const found = all.find((candidate) => candidate.id === id);
+  if (found) return found;
+  throw new RefusedError(
+    `There is no unfinished transaction '${id}'. ${suggest(
+      id,
+      all.map((other) => other.id),
+    )}`,
+  );
+}
+
+const rowOf = ({ id, status, presences, verdict: { record } }: Found): Record<string, string | string[] | null> => ({
+  transaction: id,
+  status,
+  batch: record?.batch ?? null,
+  jobflow: record?.jobflow ?? null,
+  places: record?.shares.map(({ place }) => place) ?? presences.map(({ place }) => place),
+});
+
+async function stepsOf({ id, verdict: { record } }: Found): Promise<{ action: string; done: boolean; path: string }[]> {
+  const steps = [];
+  for (const { place, writes, deletions } of record?.shares ?? []) {
+    for (const { path } of deletions) {
+      steps.push({ action: 'delete', done: !(await storage.status(join(place, path))), path: join(place, path) });
+    }
+    for (const { path, staged } of writes) {
+      steps.push({
+        action: 'write',
+        done: !(await storage.status(join(sharePath(place, id), staged))),
+        path: join(place, path),
+      });
+    }
+  }
+  return steps;
+}
+
+async function decide(decision: 'apply' | 'abort', { id, status, presences }: Found, force = false): Promise<void> {
+  if (status === 'running') throw new LockedError(`Transaction ${id} belongs to a run that is still going.`);
+  if (decision === 'apply' && status === 'uncommitted') {
+    throw new RefusedError(
+      `Transaction ${id} never committed, so its files may be incomplete. Abort it, and run its batch again.`,
+    );
+  }
+  if (decision === 'abort' && status === 'committed' && !force) {
+    throw new RefusedError(
+      `Transaction ${id} has committed, and aborting it may leave old and new files mixed. Apply it, or add --force.`,
+    );
+  }
+  const owner = { runId: newRunId(), batch: 'sumida transaction', user: currentUser() };
+  const recovery = new Recovery(storage, owner, (message) => process.stderr.write(`${oneLine(message)}\n`));
+  for (const { place } of presences) await recovery.settle(place, id, decision);
+  await recovery.clear(presences, []);
+  print([`${decision === 'apply' ? 'Applied' : 'Aborted'} ${id}`]);
+}
+
+export function defineTransaction(transaction: Command): void {
+  transaction.description('Looks at and settles unfinished transactions. The next run does that by itself.');
+  const subcommand = (usage: string, description: string): Command =>
+    withPlaceOptions(transaction.command(usage).description(description)).argument(
+      '[folders...]',
+      'where to look (default: the root, the mounts and the outputs of failed runs)',
+    );
+
+  subcommand('list', 'Lists unfinished transactions.')
+    .option('--json', 'prints JSON')
+    .action(async (folders: string[], flags: TransactionFlags) => {
+      printRows(
+        (await findTransactions(folders, flags)).map(rowOf),
+        flags.json,
+        'There are no unfinished transactions.',
+      );
+    });
+  subcommand('show <id>', 'Shows what a transaction writes and deletes, and how far it got.')
+    .option('--json', 'prints JSON')
+    .action(async (id: string, folders: string[], flags: TransactionFlags) => {
+      const found = await findOne(id, folders, flags);
+      const steps = await stepsOf(found);
+      if (flags.json) return printJson({ ...rowOf(found), steps });
+      printRows([rowOf(found)], false, '');
+      const rows = steps.map(({ action, done, path }) => [action, done ? 'done' : 'pending', path]);
+      if (rows.length > 0) print(['', ...table(['Action', 'State', 'File'], rows)]);
+    });
+  subcommand('apply <id>', 'Publishes the rest of a committed transaction. Newer files stay.').action(
+    async (id: string, folders: string[], flags: TransactionFlags) =>
+      decide('apply', await findOne(id, folders, flags)),
+  );
+  subcommand('abort <id>', 'Drops what a transaction has not published.')
+    .option('--force', 'even if it has committed')
+    .action(async (id: string, folders: string[], flags: TransactionFlags) =>
+      decide('abort', await findOne(id, folders, flags), flags.force),
+    );
+}
