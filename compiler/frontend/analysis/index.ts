@@ -2,6 +2,12 @@ import type ts from 'typescript';
 import type { LoweredMethod } from '../../../runtime/plan/lowered.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { MethodFacts, ParameterRole } from '../../facts.js';
+import { lowerMethod } from '../lowering/method.js';
+import { Constants } from './constants.js';
+import { factsOf } from './method-facts.js';
+import { Project } from './project.js';
+import { checkValueUse } from './value-use.js';
+import { World } from './world.js';
 
 /** Reads method bodies. `owner` is the operator class in use, which may inherit or override what `method` calls. */
 export interface Analyser {
@@ -11,25 +17,13 @@ export interface Analyser {
   checkValueUse(file: ts.SourceFile): Diagnostic[];
 }
 
-export function createAnalyser(_program: ts.Program, _isProjectSource: (file: ts.SourceFile) => boolean): Analyser {
+/** Calls are followed into the files that pass `isProjectSource`; all others are packages. */
+export function createAnalyser(program: ts.Program, isProjectSource: (file: ts.SourceFile) => boolean): Analyser {
+  let known: Project | undefined;
+  const project = (): Project => (known ??= new Project(new World(program, isProjectSource)));
   return {
-    analyse: (_owner, _method, roles) => ({
-      parameters: roles.map((role) =>
-        role === 'result' || role === 'value'
-          ? undefined
-          : { reads: 'all', writes: 'all', forwardedTo: [], preservedIn: [], streamable: false },
-      ),
-      state: [],
-      arguments: { keys: [], computed: true },
-    }),
-    lower: () => ({
-      entry: {
-        kind: 'function',
-        parameters: [],
-        body: [{ kind: 'return', value: { kind: 'opaque', reason: 'not lowered' } }],
-      },
-      constants: {},
-    }),
-    checkValueUse: () => [],
+    analyse: (owner, method, roles) => factsOf(project(), project().entry(owner, method, roles), roles),
+    lower: (owner, method) => lowerMethod(new Constants(project()), owner, method),
+    checkValueUse: (file) => checkValueUse(program, file),
   };
 }

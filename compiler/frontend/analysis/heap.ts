@@ -1,0 +1,156 @@
+import type ts from 'typescript';
+import type { Frame } from './frames.js';
+import type { Input } from './input.js';
+
+// The analysis runs the project on abstract values, ignoring the order of statements. Each variable, field and
+// expression is a `Cell` of all the values that it may ever hold. Cells only grow, and whatever depends on one
+// subscribes to it, so each function body is walked once for each `Frame` and loops need no special care.
+
+const pending: (() => void)[] = [];
+
+/** Puts work off until `settle`, which keeps the stack shallow however long a chain of calls is. */
+export function later(work: () => void): void {
+  pending.push(work);
+}
+
+/** Runs until no cell can grow. */
+export function settle(): void {
+  while (pending.length > 0) for (const work of pending.splice(0)) work();
+}
+
+/** Past this many different strings, a cell holds "any scalar", so that large tables cost little. */
+const MOST_TEXTS = 32;
+
+export class Cell {
+  readonly values = new Set<Value>();
+  private readonly listeners: ((value: Value) => void)[] = [];
+  private texts = 0;
+
+  constructor(private readonly fixed?: Value) {
+    if (fixed) this.values.add(fixed);
+  }
+
+  add(value: Value): void {
+    if (this.values.has(value)) return;
+    if (value.kind === 'scalar' && value !== SCALAR && ++this.texts > MOST_TEXTS) return this.add(SCALAR);
+    this.values.add(value);
+    for (const listener of this.listeners) later(() => listener(value));
+  }
+
+  /** Calls the listener once with each value, present or future. */
+  each(listener: (value: Value) => void): void {
+    if (this.fixed) return listener(this.fixed);
+    this.listeners.push(listener);
+    for (const value of [...this.values]) listener(value);
+  }
+
+  include(...sources: readonly Cell[]): this {
+    for (const source of sources) source.each((value) => this.add(value));
+    return this;
+  }
+
+  /** The value, if there is just one. Ask only after `settle`. */
+  get only(): Value | undefined {
+    return this.values.size === 1 ? [...this.values][0] : undefined;
+  }
+}
+
+export const union = (...sources: readonly Cell[]): Cell => new Cell().include(...sources);
+
+/** A field whose name is not known, and the elements of a collection. */
+export const ANY = Symbol('any');
+
+/** A field's name, or a variable's declaration. */
+export type Key = string | typeof ANY | ts.Node;
+
+export type Kind =
+  | 'nothing' // null or undefined
+  | 'scalar' // any other immutable value; `name` is its text, if it is a known string
+  | 'object'
+  | 'array'
+  | 'set'
+  | 'map'
+  | 'iterator'
+  | 'regexp' // `name` is its flags
+  | 'function'
+  | 'class'
+  | 'bound' // what `bind` returns
+  | 'native' // the built-in method `name`
+  | 'global' // what a package or the platform declares; `name` is its path, such as `Object.assign`
+  | 'foreign' // what a call into a package returns
+  | 'scope' // the variables of a frame
+  | 'record'
+  | 'list'
+  | 'group'
+  | 'groupView'
+  | 'result';
+
+/** A field or method as its class declares it. */
+export interface Member {
+  readonly declaration: ts.ClassElement;
+  readonly initialiser?: Frame;
+}
+
+/** Stands for every object made at one place in one frame. */
+export class Value {
+  readonly alone: Cell = new Cell(this);
+  readonly fields = new Map<Key, Cell>();
+  /** What any of its fields holds. */
+  readonly contents = new Cell();
+  /** The objects that were spread or assigned into it. */
+  readonly copies = new Cell();
+  readonly prototype = new Cell();
+  readonly members = new Map<Key, Member[]>();
+  /** The keys that any code assigns after their declaration. */
+  readonly changed = new Set<Key>();
+  /** The keys that are assigned while records flow. */
+  readonly changedAtRunTime = new Set<Key>();
+  /** Whether code that cannot be followed has had it. */
+  escaped = false;
+  symbol?: ts.Symbol;
+  /** The operator's parameter that it belongs to. */
+  input?: Input;
+
+  constructor(
+    readonly kind: Kind,
+    readonly name?: string,
+    readonly node?: ts.Node,
+    readonly frame?: Frame,
+  ) {}
+
+  field(key: Key): Cell {
+    return cached(this.fields, key, () => {
+      const cell = new Cell();
+      this.contents.include(cell);
+      return cell;
+    });
+  }
+
+  get isPrimitive(): boolean {
+    return this.kind === 'scalar' || this.kind === 'nothing';
+  }
+}
+
+export const SCALAR: Value = new Value('scalar');
+export const NOTHING: Value = new Value('nothing');
+
+/** Whether a change to one of `keys` can show in `key`. */
+export const affects = (keys: ReadonlySet<Key>, key: Key): boolean =>
+  key === ANY ? keys.size > 0 : keys.has(key) || keys.has(ANY);
+
+export function cached<K, V>(
+  cache: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  key: K,
+  create: () => V,
+): V {
+  let value = cache.get(key);
+  if (value === undefined) cache.set(key, (value = create()));
+  return value;
+}
+
+/** Everything that can be reached from `starts`, themselves included. */
+export function reachable<T>(starts: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
+  const found = new Set(starts);
+  for (const item of found) for (const other of next(item)) found.add(other);
+  return found;
+}

@@ -1,0 +1,160 @@
+import ts from 'typescript';
+import { Call, implicitCall, qualifiedName } from './calls.js';
+import type { Site } from './frames.js';
+import { ANY, Cell, NOTHING, SCALAR, union, type Value } from './heap.js';
+import { collect, isGetter, read } from './members.js';
+import { callNative, isCollectionMethod } from './natives.js';
+import { decoratorsOf, isScalarType, sumidaDecoratorName } from './syntax.js';
+
+const CONVERSIONS = ['toString', 'valueOf', 'toJSON', 'Symbol.toPrimitive', 'Symbol.dispose'];
+
+/** The values are read to any depth, as `JSON.stringify` does, but neither changed nor kept. */
+export function inspect(site: Site, ...sources: readonly Cell[]): void {
+  const look = (value: Value, sink: Cell): void => {
+    if (value.input) return void (value.input.readsAll = value.input.needsRecords = true);
+    if (value.kind === 'function' && !isGetter(value)) return;
+    if (value.kind === 'regexp' && value.name!.includes('y')) site.noteWrite(value, 'lastIndex');
+    site.noteRead(value, ANY);
+    sink.include(value.contents, value.copies);
+    if (value.kind !== 'object') return;
+    value.contents.each((held) => isGetter(held) && sink.include(implicitCall(site, 'get', held.alone, value.alone)));
+    for (const name of CONVERSIONS) {
+      const methods = new Cell();
+      read(site, value.alone, name).each((method) => method.kind === 'function' && methods.add(method));
+      sink.include(implicitCall(site, 'convert', methods, value.alone));
+    }
+  };
+  for (const source of sources) source.each((value) => value.isPrimitive || site.sink('inspected', look).add(value));
+}
+
+/**
+ * Hands values to code that cannot be followed. It may read, change or keep anything that they lead to, and call any
+ * function among that with any of it. Returns what it may give back.
+ */
+export function escape(site: Site, ...sources: readonly Cell[]): Cell {
+  const outside = site.make('foreign');
+  const pool = site.once(
+    'escaped',
+    () => outside.field(ANY).include(outside.alone, SCALAR.alone),
+    (all) => all.each((value) => value.isPrimitive || value === outside || exploit(site, value, all)),
+  );
+  return pool.include(...sources);
+}
+
+function exploit(site: Site, value: Value, pool: Cell): void {
+  if (isBatchContext(value)) site.frame.batchArguments.push({ key: undefined, node: site.node });
+  if (value.kind === 'global') return noteSequential(site, value.symbol?.declarations);
+  if (value.kind === 'native' || (value.kind === 'class' && isDeclaredToSumida(site, value))) return;
+  value.escaped = true;
+  value.input?.lose();
+  site.noteRead(value, ANY);
+  if (value.kind === 'foreign') return void pool.include(heldFor(site, value));
+  if (value.kind === 'bound' || value.kind === 'function') {
+    pool.include(new Call(site, pool, [], pool).to(value.alone));
+    if (value.kind === 'bound') return;
+    // It may be called after this call is over.
+    for (const { scope } of value.frame!.enclosing) scope.contents.each((captured) => captured.input?.lose());
+  }
+  if (value.kind === 'class') pool.include(new Call(site, NOTHING.alone, [], pool, true).to(value.alone));
+  pool.include(value.contents, value.copies, value.prototype);
+}
+
+export const isBatchContext = ({ kind, name }: Value): boolean =>
+  kind === 'global' && name!.startsWith('sumida:BatchContext');
+
+/** Models, operators and flows are passed around as names. Sumida runs only their marked methods. */
+function isDeclaredToSumida({ world }: Site, { node }: Value): boolean {
+  return [node!, ...(node as ts.ClassLikeDeclaration).members].some((part) =>
+    decoratorsOf(part).some((decorator) =>
+      /^(?!PerThread|Sequential)./.test(sumidaDecoratorName(world.checker, decorator) ?? ''),
+    ),
+  );
+}
+
+/** A package's long-lived object is taken to hand out nothing that it was made from, though it may call back. */
+function heldFor(site: Site, holder: Value): Cell {
+  if (holder.frame?.context === site.frame.context) return holder.contents;
+  const functions = new Cell();
+  holder.contents.each((value) => (value.kind === 'function' || value.kind === 'bound') && functions.add(value));
+  return functions;
+}
+
+export function noteSequential(site: Site, declarations: readonly ts.Declaration[] = []): void {
+  const marked = declarations.find((node) =>
+    ts.getJSDocTags(node).some(({ tagName }) => /^sequential$/i.test(tagName.text)),
+  );
+  if (marked) site.frame.sequential ??= { name: qualifiedName(marked), node: site.node };
+}
+
+/** Known only for a call that the source spells out. */
+function resultType({ site, depth }: Call): ts.Type | undefined {
+  const isWritten = depth === 0 && (ts.isCallExpression(site.node) || ts.isNewExpression(site.node));
+  return isWritten ? site.world.checker.getTypeAtLocation(site.node) : undefined;
+}
+
+/** A result that shares nothing with the arguments, such as that of `split` or `JSON.parse`. */
+function freshResult(call: Call): Cell {
+  const element = resultType(call)?.getNonNullableType().getNumberIndexType();
+  const isList = element && isScalarType(call.site.world.checker, element);
+  return isList ? collect(call.site, SCALAR.alone).alone : call.site.make('foreign').alone;
+}
+
+/** What a call returns, given what it could if its type allowed. */
+function unlessScalar(call: Call, objects: () => Cell): Cell {
+  const { checker } = call.site.world;
+  const type = resultType(call);
+  return type && isScalarType(checker, type) ? SCALAR.alone : objects();
+}
+
+/** A method of a string, number or value type, or a function known to change and keep nothing. */
+export function callOnScalar(call: Call): void {
+  const { site } = call;
+  const given = call.argumentsFrom(0);
+  inspect(site, given);
+  // `replace` and `JSON.stringify` call back, with text or with parts of what they were given.
+  given.each((value) => {
+    if (value.kind !== 'function' && value.kind !== 'bound') return;
+    const parts = site.once('parts', () => union(SCALAR.alone));
+    given.each(
+      (other) =>
+        other.isPrimitive || /^(function|bound|regexp)$/.test(other.kind) || parts.include(escape(site, other.alone)),
+    );
+    inspect(site, call.callBack(value.alone, parts, [], parts));
+  });
+  call.self.each((receiver) => receiver.kind === 'global' || inspect(site, receiver.alone));
+  call.result.include(unlessScalar(call, () => freshResult(call)));
+}
+
+const DATE_SETTER = /^set[A-Z]/;
+
+/** A call into a package, or of a method of something that a package made. */
+export function callLibrary(call: Call, callee: Value): void {
+  const { site } = call;
+  const { checker, program } = site.world;
+  const declaration = ts.isCallExpression(site.node) ? checker.getResolvedSignature(site.node)?.declaration : undefined;
+  noteSequential(site, declaration && [declaration]);
+
+  const name = ts.isCallExpression(site.node) && site.node.expression.getLastToken()?.getText();
+  const isBuiltIn = !declaration || program.isSourceFileDefaultLibrary(declaration.getSourceFile());
+  if (name && isBuiltIn && call.depth === 0) {
+    const isCollection = isCollectionMethod(name);
+    call.self.each((receiver) => {
+      if (receiver.kind !== 'foreign' && receiver.kind !== 'global') return;
+      if (isCollection) callNative(call, receiver, name);
+      else if (DATE_SETTER.test(name) && receiver.kind === 'foreign') site.noteWrite(receiver, ANY);
+    });
+    if (isCollection && declaration)
+      return void call.result.include(unlessScalar(call, () => site.make('foreign').alone));
+  }
+
+  const pool = escape(site, call.argumentsFrom(0));
+  if (callee.kind === 'foreign') {
+    pool.include(heldFor(site, callee));
+    if (!site.frame.context.atRunTime) callee.field(ANY).include(pool);
+  }
+  // A class that extends one of a package's hands itself over in each inherited call, but not in `super()`.
+  if (callee.kind !== 'global' || callee.name!.includes('.prototype.')) {
+    call.self.each((receiver) => receiver.kind === 'foreign' || pool.add(receiver));
+  }
+  call.result.include(unlessScalar(call, () => pool));
+}

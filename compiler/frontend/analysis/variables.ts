@@ -1,0 +1,54 @@
+import ts from 'typescript';
+import type { Frame, Site } from './frames.js';
+import { ANY, cached, type Cell, NOTHING, SCALAR, Value } from './heap.js';
+import { functionAround, withoutAlias } from './syntax.js';
+
+/** The scope that holds the variable, as seen from `frame`. All modules share one. */
+function scopeOf(frame: Frame, declaration: ts.Node): Value {
+  const home = functionAround(declaration);
+  return (home && frame.enclosing.find(({ node }) => node === home)?.scope) ?? frame.world.modules;
+}
+
+export const variableOf = (frame: Frame, declaration: ts.Node): Cell => scopeOf(frame, declaration).field(declaration);
+
+export function readVariable(site: Site, symbol: ts.Symbol): Cell {
+  const { frame, world } = site;
+  const declaration = symbol.valueDeclaration;
+  if (!declaration || !world.isProjectCode(declaration)) {
+    if (symbol.name === 'undefined') return NOTHING.alone;
+    if (symbol.name !== 'arguments') return world.global(symbol).alone;
+    const home = frame.enclosing.find(({ node }) => ts.isFunctionLike(node) && !ts.isArrowFunction(node));
+    return home?.scope.field('arguments') ?? NOTHING.alone;
+  }
+  if (symbol.flags & ts.SymbolFlags.Enum) return SCALAR.alone;
+  if (ts.isSourceFile(declaration) || ts.isModuleDeclaration(declaration)) return namespaceOf(site, symbol).alone;
+  const scope = scopeOf(frame, declaration);
+  if (scope !== frame.scope) site.noteRead(scope, declaration);
+  const initialiser = world.initialiserOf(declaration);
+  if (initialiser) frame.initialisers.add(initialiser);
+  return scope.field(declaration);
+}
+
+export function writeVariable(site: Site, symbol: ts.Symbol, values: Cell): void {
+  const declaration = symbol.valueDeclaration;
+  const isOurs = declaration && site.world.isProjectCode(declaration);
+  const [scope, key] = isOurs
+    ? [scopeOf(site.frame, declaration), declaration]
+    : ([site.world.global(symbol), ANY] as const);
+  if (isOurs) site.world.reassigned.add(declaration);
+  if (scope !== site.frame.scope) site.noteWrite(scope, key);
+  scope.field(key).include(values);
+}
+
+/** A namespace used as a value. Whoever has it may read any of its variables. */
+function namespaceOf(site: Site, symbol: ts.Symbol): Value {
+  const { checker } = site.world;
+  const namespaces = site.once('namespaces', () => new Map<ts.Symbol, Value>());
+  const isNew = !namespaces.has(symbol);
+  const namespace = cached(namespaces, symbol, () => new Value('object'));
+  for (const exported of isNew ? checker.getExportsOfModule(symbol) : []) {
+    const variable = withoutAlias(checker, exported);
+    if (variable.flags & ts.SymbolFlags.Value) namespace.field(exported.name).include(readVariable(site, variable));
+  }
+  return namespace;
+}

@@ -1,0 +1,147 @@
+import ts from 'typescript';
+import { fieldTypeOf } from '../field-type.js';
+import { closure } from './expressions.js';
+import { Context, Frame } from './frames.js';
+import { cached, type Key, Value } from './heap.js';
+import { sumidaNameOf } from './sumida.js';
+import { functionAround, hasModifier, isScalarType, parametersOf } from './syntax.js';
+
+/** Longer paths, which only a loop such as `node = node.next` makes, stop growing. */
+const LONGEST_PATH = 4;
+
+/** What all frames share: the project's variables and classes, and what stands for the code outside it. */
+export class World {
+  readonly checker: ts.TypeChecker;
+  /** The top-level variables of every module. */
+  readonly modules = new Value('scope');
+  readonly classes: Value[] = [];
+  /** By prototype. */
+  readonly constructors = new Map<Value, Value>();
+  /** The instances of operator classes, each with its class. */
+  readonly operators = new Map<Value, Value>();
+  readonly sharedPrototype = new Value('global', 'sumida:Shared.prototype');
+  readonly sharedInitialisers = new Map<Value, Frame>();
+  /** The functions that something calls. */
+  readonly reached = new Set<ts.Node>();
+  /** The variables that are assigned after their declaration. */
+  readonly reassigned = new Set<ts.Node>();
+  /** The expressions that make an object which is changed later. */
+  readonly changedAllocations = new Set<ts.Node>();
+
+  private readonly common = [new Context(this, false), new Context(this, true)] as const;
+  private readonly contexts = new Map<ts.Node, Context>();
+  private readonly topFrames = new Map<ts.Node, Frame>();
+  private readonly globals = new Map<ts.Symbol, Value>();
+  private readonly globalMembers = new Map<Value, Map<string, Value>>();
+  private readonly texts = new Map<string, Value>();
+  private readonly natives = new Map<string, Value>();
+  private readonly sameForAll = new Map<ts.Node, boolean>();
+  private readonly usesArguments = new Map<ts.Node, boolean>();
+
+  constructor(
+    readonly program: ts.Program,
+    private readonly isProjectSource: (file: ts.SourceFile) => boolean,
+  ) {
+    this.checker = program.getTypeChecker();
+  }
+
+  get files(): ts.SourceFile[] {
+    return this.program.getSourceFiles().filter((file) => this.hasCode(file));
+  }
+
+  private hasCode(file: ts.SourceFile): boolean {
+    return !file.isDeclarationFile && !file.fileName.endsWith('.json') && this.isProjectSource(file);
+  }
+
+  isProjectCode(declaration: ts.Declaration): boolean {
+    return this.hasCode(declaration.getSourceFile()) && !ts.findAncestor(declaration, isAmbient);
+  }
+
+  commonContext(atRunTime: boolean): Context {
+    return this.common[atRunTime ? 1 : 0];
+  }
+
+  /** A context of its own for code that runs once. */
+  contextOf(node: ts.Node): Context {
+    return cached(this.contexts, node, () => new Context(this, false));
+  }
+
+  moduleFrame(file: ts.SourceFile): Frame {
+    return cached(this.topFrames, file, () => new Frame(this.contextOf(file), file));
+  }
+
+  /** Each top-level variable is made in its own context, so that two made by one helper are not taken for one. */
+  initialiserOf(declaration: ts.Node): Frame | undefined {
+    const node = ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
+    if (!isTopLevelVariable(node)) return undefined;
+    return cached(
+      this.topFrames,
+      node,
+      () => new Frame(this.contextOf(node), node, this.moduleFrame(node.getSourceFile())),
+    );
+  }
+
+  /** A top-level function, or a method of a top-level class. */
+  functionOf(node: ts.FunctionLikeDeclaration): Value {
+    return closure(this.moduleFrame(node.getSourceFile()), node);
+  }
+
+  text(text: string): Value {
+    return cached(this.texts, text, () => new Value('scalar', text));
+  }
+
+  native(name: string): Value {
+    return cached(this.natives, name, () => new Value('native', name));
+  }
+
+  /** Its path is `Math` for a global, `sumida:Decimal` for one of Sumida's names and `package:x` for the rest. */
+  global(symbol: ts.Symbol): Value {
+    return cached(this.globals, symbol, () => {
+      const isGlobal = this.checker.resolveName(symbol.name, undefined, ts.SymbolFlags.Value, false) === symbol;
+      const prefix = isGlobal ? '' : sumidaNameOf(symbol) ? 'sumida:' : 'package:';
+      return Object.assign(new Value('global', prefix + symbol.name), { symbol });
+    });
+  }
+
+  memberOfGlobal(owner: Value, key: Key): Value {
+    if (owner.name!.split('.').length >= LONGEST_PATH) return owner;
+    const name = typeof key === 'string' ? key : '*';
+    const symbol = owner.symbol && this.checker.getTypeOfSymbol(owner.symbol).getProperty(name);
+    const path = owner.name === 'globalThis' && symbol ? name : `${owner.name}.${name}`;
+    const members = cached(this.globalMembers, owner, () => new Map<string, Value>());
+    return cached(members, name, () => Object.assign(new Value('global', path), { symbol }));
+  }
+
+  get allGlobals(): Value[] {
+    return [...this.globals.values(), ...[...this.globalMembers.values()].flatMap((members) => [...members.values()])];
+  }
+
+  /** Whether nothing that the analysis follows, such as a record or a field's name, goes in or comes out. */
+  isSameForAllCallers(node: ts.Node): boolean {
+    return cached(this.sameForAll, node, () => {
+      if (!ts.isFunctionLike(node) || functionAround(node)) return false;
+      if (ts.isClassElement(node) && !hasModifier(node, ts.ModifierFlags.Static)) return false;
+      const { checker } = this;
+      const result = checker.getSignatureFromDeclaration(node)?.getReturnType();
+      const isPlain = (type: ts.Type): boolean =>
+        isScalarType(checker, type) && fieldTypeOf(checker, type)?.type !== 'string';
+      return (
+        !!result &&
+        isScalarType(checker, result) &&
+        parametersOf(node).every((parameter) => isPlain(checker.getTypeAtLocation(parameter)))
+      );
+    });
+  }
+
+  mentionsArguments(node: ts.Node): boolean {
+    return cached(this.usesArguments, node, () => /\b(arguments|eval)\b/.test(node.getText()));
+  }
+}
+
+const isAmbient = (node: ts.Node): boolean =>
+  ts.canHaveModifiers(node) && !!ts.getModifiers(node)?.some(({ kind }) => kind === ts.SyntaxKind.DeclareKeyword);
+
+export const isTopLevelVariable = (node: ts.Node): node is ts.VariableDeclaration =>
+  ts.isVariableDeclaration(node) &&
+  ts.isVariableStatement(node.parent.parent) &&
+  (ts.isSourceFile(node.parent.parent.parent) || ts.isModuleBlock(node.parent.parent.parent));

@@ -1,0 +1,64 @@
+import ts from 'typescript';
+import type { Expression, FunctionExpression, LoweredMethod, Statement } from '../../../runtime/plan/lowered.js';
+import type { Constants } from '../analysis/constants.js';
+import { reachable } from '../analysis/heap.js';
+import { hasModifier, isMarked, nameOf, parametersOf } from '../analysis/syntax.js';
+import { assign, binary, giveUp, sequence, UNDEFINED, variable } from './build.js';
+import { lowerExpression } from './expressions.js';
+import { destructure } from './patterns.js';
+import { Output, Scope } from './scope.js';
+import { lowerBlock } from './statements.js';
+
+/** Lowers the method of that name as `owner` has it, which may be an override. */
+export function lowerMethod(
+  project: Constants,
+  owner: ts.ClassDeclaration,
+  method: ts.MethodDeclaration,
+): LoweredMethod {
+  const output = new Output(project);
+  const self = project.instanceFor(owner, method);
+  const actual = project.memberOf(self, nameOf(method.name) ?? '')?.declaration;
+  const entry =
+    actual && ts.isMethodDeclaration(actual)
+      ? lowerFunction(new Scope(output, self), actual)
+      : refuse('a method that may be replaced');
+  const used = reachable(constantsIn(entry), (name) => constantsIn(output.constants[name]));
+  return { entry, constants: Object.fromEntries([...used].map((name) => [name, output.constants[name]!])) };
+}
+
+/** The constants that lowered code mentions. Others were put in place, or were needed only by code that gave up. */
+function constantsIn(code: unknown): string[] {
+  if (typeof code !== 'object' || code === null) return [];
+  const expression = code as Expression;
+  return expression.kind === 'constant' ? [expression.name] : Object.values(code).flatMap(constantsIn);
+}
+
+const refuse = (reason: string): FunctionExpression => ({ kind: 'function', parameters: [], body: giveUp(reason) });
+
+/** `scope` is the function's own, and still empty. */
+export function lowerFunction(scope: Scope, node: ts.FunctionLikeDeclaration): FunctionExpression {
+  const declared = parametersOf(node);
+  if (!node.body || node.asteriskToken || hasModifier(node, ts.ModifierFlags.Async))
+    return refuse('a generator or an async function');
+  if (declared.some(({ dotDotDotToken }) => dotDotDotToken)) return refuse('a rest parameter');
+  if (isMarked(scope.checker, node, 'Sequential')) return refuse('a sequential method');
+
+  for (const { name } of declared) scope.declare(name);
+  const parameters = declared.map((parameter) => scope.nameOf(parameter) ?? scope.output.name('given'));
+  const start = declared.flatMap(({ name, initializer }, position): Statement[] => {
+    const given = variable(parameters[position]!);
+    const fill: Statement[] = initializer
+      ? [{ kind: 'evaluate', value: assign(given, lowerExpression(scope, initializer)) }]
+      : [];
+    return [
+      ...(initializer
+        ? [{ kind: 'if', test: binary('===', given, UNDEFINED), yes: sequence(fill), no: [] } as const]
+        : []),
+      ...(ts.isIdentifier(name) ? [] : destructure(scope, name, given, scope.checker.getTypeAtLocation(name))),
+    ];
+  });
+  const body: Statement[] = ts.isBlock(node.body)
+    ? lowerBlock(scope, node.body.statements, [])
+    : [{ kind: 'return', value: lowerExpression(scope, node.body) }];
+  return { kind: 'function', parameters, body: sequence([...start, ...body]) };
+}

@@ -1,0 +1,96 @@
+import ts from 'typescript';
+import type { Expression } from '../../../runtime/plan/lowered.js';
+import type { Constants, Holder } from '../analysis/constants.js';
+import { findAll, isAssignmentOperator, isIncrement } from '../analysis/syntax.js';
+import { letIn, variable } from './build.js';
+
+/** What is gathered while one method is lowered. */
+export class Output {
+  readonly constants: Record<string, Expression> = {};
+  /** What refers to each declaration that has been lowered as a constant, by what `this` means in it. */
+  readonly references = new Map<ts.Node, Map<Holder | undefined, Expression>>();
+  /** The models whose initialisers are being spelled out. */
+  readonly underConstruction = new Set<ts.Node>();
+  private readonly names = new Set<string>();
+
+  constructor(readonly project: Constants) {}
+
+  /** A name that nothing else in the method has. */
+  name(hint: string): string {
+    let name = hint;
+    for (let count = 2; this.names.has(name) || name in Object.prototype; count++) name = `${hint}$${count}`;
+    this.names.add(name);
+    return name;
+  }
+}
+
+/** What the names in a block mean. */
+export class Scope {
+  private readonly variables = new Map<ts.Node, string>();
+
+  /** `self` is what `this` means, where that is known. `isConstant` holds within a constant's own initialiser. */
+  constructor(
+    readonly output: Output,
+    readonly self?: Holder,
+    private readonly outer?: Scope,
+    readonly isConstant = false,
+  ) {}
+
+  get project(): Constants {
+    return this.output.project;
+  }
+
+  get checker(): ts.TypeChecker {
+    return this.project.world.checker;
+  }
+
+  inner(): Scope {
+    return new Scope(this.output, this.self, this);
+  }
+
+  /** Gives names to the variables that a declaration or its pattern brings in. */
+  declare(name: ts.BindingName): void {
+    if (ts.isIdentifier(name)) this.variables.set(name.parent, this.output.name(name.text));
+    else for (const element of name.elements) if (ts.isBindingElement(element)) this.declare(element.name);
+  }
+
+  nameOf(declaration: ts.Node): string | undefined {
+    return this.variables.get(declaration) ?? this.outer?.nameOf(declaration);
+  }
+
+  /** Evaluates `value` once, for `use` to mention as often as it likes. */
+  holding(value: Expression, use: (held: Expression) => Expression): Expression {
+    if (this.isSteady(value)) return use(value);
+    const name = this.output.name('t');
+    return letIn(name, value, use(variable(name)));
+  }
+
+  /** Whether evaluating it again, later, gives the same value and has no effect. */
+  isSteady(value: Expression): boolean {
+    if (value.kind !== 'variable') return /^(literal|undefined|constant|builtin)$/.test(value.kind);
+    const declaration = [...this.variables].find(([, name]) => name === value.name)?.[0];
+    return declaration ? !mayBeAssigned(declaration) : (this.outer?.isSteady(value) ?? true);
+  }
+}
+
+const assignedNames = new WeakMap<ts.Node, Set<string>>();
+
+/** Goes by spelling, so it may say yes because of another variable of the same name. */
+function mayBeAssigned(declaration: ts.Node): boolean {
+  const home = ts.findAncestor(declaration.parent, ts.isFunctionLike) ?? declaration;
+  let names = assignedNames.get(home);
+  if (!names) {
+    const targets = findAll(home, (node): node is ts.Node => !!targetOf(node)).map((node) => targetOf(node)!);
+    const variables = targets
+      .flatMap((target) => findAll(target, ts.isIdentifier))
+      .filter(({ parent }) => !ts.isPropertyAccessExpression(parent));
+    assignedNames.set(home, (names = new Set(variables.map(({ text }) => text))));
+  }
+  return names.has(((declaration as ts.NamedDeclaration).name as ts.Identifier).text);
+}
+
+function targetOf(node: ts.Node): ts.Node | undefined {
+  if (ts.isBinaryExpression(node) && isAssignmentOperator(node.operatorToken.kind)) return node.left;
+  if (ts.isForOfStatement(node) && !ts.isVariableDeclarationList(node.initializer)) return node.initializer;
+  return isIncrement(node) ? node.operand : undefined;
+}
