@@ -9,7 +9,7 @@ const VALUE_CLASSES = new Map<string | undefined, FieldType>([
   ['Instant', 'instant'],
 ]);
 
-const MISSING = ts.TypeFlags.Null | ts.TypeFlags.Undefined | ts.TypeFlags.Void;
+export const NULLISH = ts.TypeFlags.Null | ts.TypeFlags.Undefined | ts.TypeFlags.Void;
 
 /** The field type that holds every value of `type`, or undefined if there is none. `undefined` counts as null. */
 export function fieldTypeOf(
@@ -17,7 +17,7 @@ export function fieldTypeOf(
   type: ts.Type,
 ): Pick<Field, 'type' | 'nullable' | 'values'> | undefined {
   const members = alternativesOf(checker, type);
-  const present = members.filter((member) => !(member.flags & MISSING));
+  const present = members.filter((member) => !(member.flags & NULLISH));
   const nullable = present.length < members.length;
   const kinds = new Set(present.map(kindOf));
   if (kinds.has('number')) kinds.delete('int');

@@ -89,7 +89,8 @@ function invoke(call: Call, callee: Value): void {
     case 'foreign':
       return callLibrary(call, callee);
     case 'scalar':
-      return callOnScalar(call);
+      // A method of a scalar is taken to be one too. A known string is here only because a table mixes the two.
+      return callee === SCALAR ? callOnScalar(call) : undefined;
   }
 }
 

@@ -113,7 +113,7 @@ export function referenceTo(frame: Frame, node: ts.Expression): Reference {
   return {
     self,
     get() {
-      const result = new Cell();
+      const result = union(NOTHING.alone);
       eachKey(site, names, (key) => result.include(read(site, objects, key, self)));
       return result;
     },

@@ -4,7 +4,7 @@ import type { Site } from './frames.js';
 import { ANY, Cell, NOTHING, SCALAR, union, type Value } from './heap.js';
 import { collect, isGetter, read } from './members.js';
 import { callNative, isCollectionMethod } from './natives.js';
-import { decoratorsOf, isScalarType, sumidaDecoratorName } from './syntax.js';
+import { decoratorsOf, isScalarType, nameOf, sumidaDecoratorName } from './syntax.js';
 
 const CONVERSIONS = ['toString', 'valueOf', 'toJSON', 'Symbol.toPrimitive', 'Symbol.dispose'];
 
@@ -121,40 +121,60 @@ export function callOnScalar(call: Call): void {
     );
     inspect(site, call.callBack(value.alone, parts, [], parts));
   });
-  call.self.each((receiver) => receiver.kind === 'global' || inspect(site, receiver.alone));
+  call.self.each((receiver) => receiver.input && inspect(site, receiver.alone));
   call.result.include(unlessScalar(call, () => freshResult(call)));
 }
 
-const DATE_SETTER = /^set[A-Z]/;
+/** Of the platform's other objects, such as a `Date`, a `Buffer` or a hash. */
+const MUTATORS = /^((set|write|swap)([A-Z\d]\w*)?|fill|append|delete|sort|reverse|update)$/;
+const COLLECTION_TYPES = /(Array|Map|Set|Iterator|Generator)$/;
 
 /** A call into a package, or of a method of something that a package made. */
 export function callLibrary(call: Call, callee: Value): void {
   const { site } = call;
-  const { checker, program } = site.world;
-  const declaration = ts.isCallExpression(site.node) ? checker.getResolvedSignature(site.node)?.declaration : undefined;
+  const node = call.depth === 0 && ts.isCallExpression(site.node) ? site.node : undefined;
+  const declaration = node && site.world.checker.getResolvedSignature(node)?.declaration;
   noteSequential(site, declaration && [declaration]);
-
-  const name = ts.isCallExpression(site.node) && site.node.expression.getLastToken()?.getText();
-  const isBuiltIn = !declaration || program.isSourceFileDefaultLibrary(declaration.getSourceFile());
-  if (name && isBuiltIn && call.depth === 0) {
-    const isCollection = isCollectionMethod(name);
-    call.self.each((receiver) => {
-      if (receiver.kind !== 'foreign' && receiver.kind !== 'global') return;
-      if (isCollection) callNative(call, receiver, name);
-      else if (DATE_SETTER.test(name) && receiver.kind === 'foreign') site.noteWrite(receiver, ANY);
-    });
-    if (isCollection && declaration)
-      return void call.result.include(unlessScalar(call, () => site.make('foreign').alone));
-  }
+  if (node && callBuiltInMethod(call, node, declaration)) return;
 
   const pool = escape(site, call.argumentsFrom(0));
   if (callee.kind === 'foreign') {
-    pool.include(heldFor(site, callee));
+    const held = heldFor(site, callee);
+    pool.include(held);
+    held.each((value) => value.kind === 'function' && call.callBack(value.alone, call.self, [], pool));
     if (!site.frame.context.atRunTime) callee.field(ANY).include(pool);
   }
-  // A class that extends one of a package's hands itself over in each inherited call, but not in `super()`.
-  if (callee.kind !== 'global' || callee.name!.includes('.prototype.')) {
-    call.self.each((receiver) => receiver.kind === 'foreign' || pool.add(receiver));
+  // An object that inherits from a package's class hands itself over in each inherited call.
+  if (!call.isNew && node?.expression.kind !== ts.SyntaxKind.SuperKeyword) {
+    call.self.each((receiver) => {
+      const ancestors = union(receiver.prototype);
+      ancestors.each(({ kind, prototype }) =>
+        kind === 'global' || kind === 'foreign' ? pool.add(receiver) : ancestors.include(prototype),
+      );
+    });
   }
   call.result.include(unlessScalar(call, () => pool));
+}
+
+/**
+ * A package's own methods are taken to change nothing, but an array or a `Date` that it made is still an array or a
+ * `Date`. Returns whether that is all there is to the call.
+ */
+function callBuiltInMethod(call: Call, { expression }: ts.CallExpression, declaration: ts.Node | undefined): boolean {
+  const { site } = call;
+  const file = declaration?.getSourceFile();
+  if (file && !site.world.program.isSourceFileDefaultLibrary(file) && !file.fileName.includes('/@types/node/'))
+    return false;
+  const key = ts.isElementAccessExpression(expression) ? expression.argumentExpression : undefined;
+  const name = nameOf(ts.isPropertyAccessExpression(expression) ? expression.name : key) ?? '';
+  const type = declaration && (nameOf(ts.getNameOfDeclaration(declaration.parent as ts.Declaration)) ?? '');
+  const isOfCollection = isCollectionMethod(name) && (type === undefined || COLLECTION_TYPES.test(type));
+  call.self.each((receiver) => {
+    if (receiver.kind !== 'foreign' && receiver.kind !== 'global') return;
+    if (isOfCollection) callNative(call, receiver, name);
+    else if (receiver.kind === 'foreign' && MUTATORS.test(name)) site.noteWrite(receiver, ANY);
+  });
+  if (!isOfCollection || !declaration) return false;
+  call.result.include(unlessScalar(call, () => site.make('foreign').alone));
+  return true;
 }

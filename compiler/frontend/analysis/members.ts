@@ -1,6 +1,6 @@
 import ts from 'typescript';
 import type { FieldWrite } from '../../facts.js';
-import { alternativesOf, fieldTypeOf } from '../field-type.js';
+import { alternativesOf, fieldTypeOf, NULLISH } from '../field-type.js';
 import { spanOf } from '../span.js';
 import { implicitCall } from './calls.js';
 import type { Site } from './frames.js';
@@ -8,7 +8,6 @@ import { ANY, Cell, type Key, NOTHING, SCALAR, union, type Value } from './heap.
 import type { Input } from './input.js';
 import { inspect } from './library.js';
 import { isCollectionMethod, isNativeMethod, resume } from './natives.js';
-import { NULLISH } from './syntax.js';
 
 /** Calls `use` with each key that `names` may give. */
 export function eachKey(site: Site, names: Cell, use: (key: Key) => void): void {
@@ -75,7 +74,10 @@ const isForCollectionsOnly = (key: Key): boolean =>
 const lengthKey = (holder: Value, key: Key): Key => (holder.kind === 'object' ? key : ANY);
 
 function readInput(site: Site, holder: Value, input: Input, key: Key): Cell {
-  if (holder.kind !== 'record') return key === 'length' ? SCALAR.alone : union(SCALAR.alone, input.record.alone);
+  if (holder.kind !== 'record') {
+    if (key === 'length') return SCALAR.alone;
+    return key === ANY ? input.record.alone : union(SCALAR.alone, input.record.alone);
+  }
   if (typeof key !== 'string') {
     input.readsAll = true;
     return union(SCALAR.alone, holder.contents);

@@ -182,7 +182,9 @@ function resultOf(call: Call, receiver: Value, name: string): Cell {
   site.noteRead(receiver, ANY);
   const items =
     input?.record.alone ??
-    (kind === 'array' || kind === 'foreign' ? read(site, receiver.alone, ANY) : receiver.field(ANY));
+    (kind === 'array' || kind === 'foreign' || kind === 'global'
+      ? read(site, receiver.alone, ANY)
+      : receiver.field(ANY));
   return steps.map((step) => step(call, items, receiver)).at(-1)!;
 }
 

@@ -1,11 +1,11 @@
 import ts from 'typescript';
 import type { ParameterFacts, ParameterRole } from '../../facts.js';
-import { alternativesOf } from '../field-type.js';
+import { alternativesOf, NULLISH } from '../field-type.js';
 import type { Frame } from './frames.js';
 import { ANY, type Cell, type Value } from './heap.js';
 import type { Input } from './input.js';
 import type { Entry } from './project.js';
-import { nameOf, NULLISH, symbolAt, unwrap } from './syntax.js';
+import { nameOf, symbolAt, unwrap } from './syntax.js';
 import { variableOf } from './variables.js';
 
 type Fields = ParameterFacts['preservedIn'][number]['fields'];
@@ -51,8 +51,12 @@ function fieldsFrom(input: Input, record: Value, isSingle: boolean): Fields {
   const sources = new Map<unknown, Fields>();
   const sourceOf = (expression: ts.Expression, kind: Value['kind']): unknown => {
     const variable = fixedVariable(frame!, expression);
-    const value = variable?.cell.only;
-    return value?.kind === kind && value.input === input ? (isSingle ? input : variable!.declaration) : undefined;
+    const [value, other] = [...(variable?.cell.values ?? [])].filter((each) => each.kind !== 'nothing');
+    return !other && value?.kind === kind && value.input === input
+      ? isSingle
+        ? input
+        : variable!.declaration
+      : undefined;
   };
   for (const property of node.properties) {
     const name = nameOf(property.name);
@@ -100,9 +104,8 @@ function fixedVariable(frame: Frame, expression: ts.Expression): { declaration: 
 }
 
 /** Spreading null, or `list[0]` of an empty list, gives no fields and no error. */
-function isPresent({ world: { checker } }: Frame, expression: ts.Expression): boolean {
-  const name = unwrap(expression);
-  const declaration = symbolAt(checker, name)?.valueDeclaration;
-  if (!declaration || !(ts.isParameter(declaration) || ts.isForOfStatement(declaration.parent.parent))) return false;
-  return !alternativesOf(checker, checker.getTypeAtLocation(name)).some(({ flags }) => flags & NULLISH);
+function isPresent(frame: Frame, expression: ts.Expression): boolean {
+  const { checker } = frame.world;
+  const types = alternativesOf(checker, checker.getTypeAtLocation(unwrap(expression)));
+  return !!fixedVariable(frame, expression)?.cell.only && !types.some(({ flags }) => flags & NULLISH);
 }

@@ -2,7 +2,7 @@ import ts from 'typescript';
 import type { StateUse } from '../../facts.js';
 import { spanOf } from '../span.js';
 import type { Frame } from './frames.js';
-import { affects, type Key, type Value } from './heap.js';
+import { affects, ANY, type Key, type Value } from './heap.js';
 import { functionAround, isMarked, nameOf } from './syntax.js';
 import type { World } from './world.js';
 
@@ -60,7 +60,9 @@ export class Owners {
     const uses = new Map<unknown, StateUse>();
     for (const { object, key, node, writes } of [...frame.withCallees()].flatMap(({ accesses }) => accesses)) {
       if (object.input || !affects(object.changedAtRunTime, key)) continue;
-      const keys: Key[] = writes || typeof key !== 'symbol' ? [key] : [...object.changedAtRunTime];
+      const keys: Key[] = writes
+        ? [key]
+        : [...object.changedAtRunTime].filter((changed) => key === ANY || changed === key || changed === ANY);
       for (const root of keys.map((each) => this.rootOf(object, each))) {
         if (!root || root.scope === 'scratch') continue;
         const id = root.declaration ?? root.name;

@@ -92,7 +92,7 @@ export function bind(frame: Frame, target: ts.Expression | ts.BindingPattern, va
     const site = frame.at(node);
     const part = new Cell();
     if (items) {
-      part.include(rest ? collect(site, items).alone : items);
+      part.include(rest ? collect(site, items).alone : union(items, NOTHING.alone));
     } else if (rest) {
       touchFields(site, values);
       site.make('object').copies.include(values);

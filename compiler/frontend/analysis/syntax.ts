@@ -1,5 +1,5 @@
 import ts from 'typescript';
-import { alternativesOf, fieldTypeOf } from '../field-type.js';
+import { alternativesOf, fieldTypeOf, NULLISH } from '../field-type.js';
 import { sumidaNameOf } from './sumida.js';
 
 /** The expression without the parentheses and type assertions around it. */
@@ -29,10 +29,14 @@ export const withoutAlias = (checker: ts.TypeChecker, symbol: ts.Symbol): ts.Sym
 export function variableAt(checker: ts.TypeChecker, node: ts.Expression): ts.Symbol | undefined {
   if (ts.isIdentifier(node)) return symbolAt(checker, node);
   if (!ts.isPropertyAccessExpression(node)) return undefined;
-  if (!((variableAt(checker, node.expression)?.flags ?? 0) & ts.SymbolFlags.ValueModule)) return undefined;
+  if (!variableAt(checker, node.expression)?.declarations?.some(isNamespace)) return undefined;
   const symbol = symbolAt(checker, node.name);
   return symbol && !(symbol.flags & ts.SymbolFlags.ClassMember) ? symbol : undefined;
 }
+
+/** A declared namespace such as `Reflect` is left to be an object with properties. */
+const isNamespace = (node: ts.Node): boolean =>
+  ts.isSourceFile(node) || (ts.isModuleDeclaration(node) && !node.getSourceFile().isDeclarationFile);
 
 /** The function whose variable this declaration is; undefined at the top of a module. */
 export const functionAround = (declaration: ts.Node): ts.Node | undefined =>
@@ -81,8 +85,6 @@ export const isAssignmentOperator = (kind: ts.SyntaxKind): boolean =>
 export const isIncrement = (node: ts.Node): node is ts.PrefixUnaryExpression | ts.PostfixUnaryExpression =>
   (ts.isPrefixUnaryExpression(node) || ts.isPostfixUnaryExpression(node)) &&
   (node.operator === ts.SyntaxKind.PlusPlusToken || node.operator === ts.SyntaxKind.MinusMinusToken);
-
-export const NULLISH = ts.TypeFlags.Null | ts.TypeFlags.Undefined | ts.TypeFlags.Void;
 
 /** Whether every value of the type is immutable. */
 export const isScalarType = (checker: ts.TypeChecker, type: ts.Type): boolean =>

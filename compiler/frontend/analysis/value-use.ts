@@ -1,8 +1,7 @@
 import ts from 'typescript';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { alternativesOf, fieldTypeOf } from '../field-type.js';
+import { alternativesOf, fieldTypeOf, NULLISH } from '../field-type.js';
 import { spanOf } from '../span.js';
-import { NULLISH } from './syntax.js';
 
 const CLASS_NAMES = new Map<string | undefined, string>([
   ['decimal', 'Decimal'],
@@ -25,6 +24,7 @@ const DATE_ORDER: Record<string, string> = {
 };
 
 const KEYED = new Set(['Map', 'Set', 'WeakMap', 'WeakSet']);
+const kindOf = (type: ts.Type): string => type.getSymbol()?.name.replace('Readonly', '') ?? '';
 const BY_IDENTITY = 'by identity, so equal values can differ';
 
 type Problem = Pick<Diagnostic, 'code' | 'message' | 'fix'> & { readonly node: ts.Node };
@@ -124,7 +124,19 @@ class ValueChecks {
     const type = this.checker.getTypeAtLocation(node);
     const symbol = type.getSymbol();
     if (!symbol || !KEYED.has(symbol.name) || !this.isBuiltIn(symbol)) return undefined;
-    return keyProblem(node, symbol.name, this.classOf(this.checker.getTypeArguments(type as ts.TypeReference)[0]));
+    // `new Map()` is a `Map<any, any>`, whatever it is assigned to.
+    return keyProblem(
+      node,
+      symbol.name,
+      this.keyClassOf(type) ?? this.keyClassOf(this.checker.getContextualType(node)),
+    );
+  }
+
+  private keyClassOf(type: ts.Type | undefined): string | undefined {
+    const collection = type?.getNonNullableType();
+    return collection && KEYED.has(kindOf(collection))
+      ? this.classOf(this.checker.getTypeArguments(collection as ts.TypeReference)[0])
+      : undefined;
   }
 
   private method(node: ts.CallExpression): Problem | undefined {
@@ -137,9 +149,8 @@ class ValueChecks {
     const type = this.checker.getTypeAtLocation(receiver).getNonNullableType();
     if (/^(get|set|has|add)$/.test(method.text)) {
       // A collection that is declared to have such keys is reported where it is made.
-      const kind = type.getSymbol()?.name.replace('Readonly', '') ?? '';
-      if (!first || !KEYED.has(kind) || this.classOf(this.checker.getTypeArguments(type as ts.TypeReference)[0]))
-        return undefined;
+      const kind = kindOf(type);
+      if (!first || !KEYED.has(kind) || this.keyClassOf(type)) return undefined;
       return keyProblem(first, kind, this.classAt(first));
     }
     if (/sort/i.test(method.text)) {

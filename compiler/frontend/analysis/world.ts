@@ -3,7 +3,7 @@ import { fieldTypeOf } from '../field-type.js';
 import { closure } from './expressions.js';
 import { Context, Frame } from './frames.js';
 import { cached, type Key, Value } from './heap.js';
-import { sumidaNameOf } from './sumida.js';
+import { isSumidaFile, sumidaNameOf } from './sumida.js';
 import { functionAround, hasModifier, isScalarType, parametersOf } from './syntax.js';
 
 /** Longer paths, which only a loop such as `node = node.next` makes, stop growing. */
@@ -50,7 +50,9 @@ export class World {
   }
 
   private hasCode(file: ts.SourceFile): boolean {
-    return !file.isDeclarationFile && !file.fileName.endsWith('.json') && this.isProjectSource(file);
+    return (
+      !file.isDeclarationFile && !file.fileName.endsWith('.json') && this.isProjectSource(file) && !isSumidaFile(file)
+    );
   }
 
   isProjectCode(declaration: ts.Declaration): boolean {
