@@ -17,9 +17,8 @@ export class Constants {
     this.world = project.world;
   }
 
-  /** The instance on which the method is called. */
-  instanceFor(owner: ts.ClassDeclaration, method: ts.MethodDeclaration): Holder {
-    this.project.entry(owner, method);
+  /** The instance on which the class's operators are called. */
+  instanceOf(owner: ts.ClassDeclaration): Holder {
     return this.project.instanceOf(owner);
   }
 

@@ -3,6 +3,7 @@ import type { LoweredMethod } from '../../../runtime/plan/lowered.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { MethodFacts, ParameterRole } from '../../facts.js';
 import { lowerMethod } from '../lowering/method.js';
+import { Output } from '../lowering/scope.js';
 import { Constants } from './constants.js';
 import { factsOf } from './method-facts.js';
 import { Project } from './project.js';
@@ -21,9 +22,15 @@ export interface Analyser {
 export function createAnalyser(program: ts.Program, isProjectSource: (file: ts.SourceFile) => boolean): Analyser {
   let known: Project | undefined;
   const project = (): Project => (known ??= new Project(new World(program, isProjectSource)));
+  let shared: { revision: number; output: Output } | undefined;
   return {
     analyse: (owner, method, roles) => factsOf(project(), project().entry(owner, method, roles), roles),
-    lower: (owner, method) => lowerMethod(new Constants(project()), owner, method),
+    lower(owner, method) {
+      project().entry(owner, method);
+      const { revision } = project();
+      if (shared?.revision !== revision) shared = { revision, output: new Output(new Constants(project())) };
+      return lowerMethod(shared.output, owner, method);
+    },
     checkValueUse: (file) => checkValueUse(program, file),
   };
 }

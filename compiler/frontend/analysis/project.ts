@@ -42,6 +42,8 @@ export class Project {
   /** An array given as a value parameter lasts from call to call, like a field. */
   private readonly valueArrays = new Map<Value, ts.Node>();
   private knownOwners: Owners | undefined;
+  /** Grows whenever more code has been run, which may prove earlier conclusions wrong. */
+  revision = 0;
 
   constructor(readonly world: World) {
     for (const file of world.files) for (const statement of file.statements) walk(world.moduleFrame(file), statement);
@@ -95,6 +97,7 @@ export class Project {
   private settle(): void {
     settle();
     this.knownOwners = undefined;
+    this.revision++;
   }
 
   private valueParameter(frame: Frame, parameter: ts.ParameterDeclaration | undefined): Value {

@@ -1,28 +1,25 @@
 import ts from 'typescript';
 import type { Expression, FunctionExpression, LoweredMethod, Statement } from '../../../runtime/plan/lowered.js';
-import type { Constants } from '../analysis/constants.js';
-import { reachable } from '../analysis/heap.js';
+import { cached, reachable } from '../analysis/heap.js';
 import { hasModifier, isMarked, nameOf, parametersOf } from '../analysis/syntax.js';
 import { assign, binary, giveUp, sequence, UNDEFINED, variable } from './build.js';
 import { lowerExpression } from './expressions.js';
 import { destructure } from './patterns.js';
-import { Output, Scope } from './scope.js';
+import { type Output, Scope } from './scope.js';
 import { lowerBlock } from './statements.js';
 
 /** Lowers the method of that name as `owner` has it, which may be an override. */
-export function lowerMethod(
-  project: Constants,
-  owner: ts.ClassDeclaration,
-  method: ts.MethodDeclaration,
-): LoweredMethod {
-  const output = new Output(project);
-  const self = project.instanceFor(owner, method);
+export function lowerMethod(output: Output, owner: ts.ClassDeclaration, method: ts.MethodDeclaration): LoweredMethod {
+  const { project } = output;
+  const self = project.instanceOf(owner);
   const actual = project.memberOf(self, nameOf(method.name) ?? '')?.declaration;
   const entry =
     actual && ts.isMethodDeclaration(actual)
       ? lowerFunction(new Scope(output, self), actual)
       : refuse('a method that may be replaced');
-  const used = reachable(constantsIn(entry), (name) => constantsIn(output.constants[name]));
+  const used = reachable(constantsIn(entry), (name) =>
+    cached(output.mentions, name, () => constantsIn(output.constants[name])),
+  );
   return { entry, constants: Object.fromEntries([...used].map((name) => [name, output.constants[name]!])) };
 }
 

@@ -82,8 +82,9 @@ function lowerVariable(scope: Scope, symbol: ts.Symbol): Expression {
   if (!declaration) return unknown;
   const local = scope.nameOf(declaration);
   if (local) return variable(local);
-  if (functionAround(declaration) || !scope.project.isConstant(symbol.valueDeclaration!)) return unknown;
+  if (functionAround(declaration)) return unknown;
   return constant(scope, declaration, undefined, symbol.name, (own) => {
+    if (!scope.project.isConstant(symbol.valueDeclaration!)) return unknown;
     if (ts.isFunctionDeclaration(declaration)) return lowerFunction(own.inner(), declaration);
     if (ts.isExportAssignment(declaration)) return lowerExpression(own, declaration.expression);
     const whole = ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;

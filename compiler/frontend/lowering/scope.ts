@@ -4,23 +4,25 @@ import type { Constants, Holder } from '../analysis/constants.js';
 import { findAll, isAssignmentOperator, isIncrement } from '../analysis/syntax.js';
 import { letIn, variable } from './build.js';
 
-/** What is gathered while one method is lowered. */
+/** What is gathered while methods are lowered. They share it, so that each helper and table is lowered once. */
 export class Output {
   readonly constants: Record<string, Expression> = {};
   /** What refers to each declaration that has been lowered as a constant, by what `this` means in it. */
   readonly references = new Map<ts.Node, Map<Holder | undefined, Expression>>();
+  /** The constants that each constant mentions. */
+  readonly mentions = new Map<string, string[]>();
   /** The models whose initialisers are being spelled out. */
   readonly underConstruction = new Set<ts.Node>();
-  private readonly names = new Set<string>();
+  private readonly names = new Map<string, number>();
 
   constructor(readonly project: Constants) {}
 
-  /** A name that nothing else in the method has. */
+  /** A name that nothing else has. */
   name(hint: string): string {
-    let name = hint;
-    for (let count = 2; this.names.has(name) || name in Object.prototype; count++) name = `${hint}$${count}`;
-    this.names.add(name);
-    return name;
+    const stem = hint.replaceAll('$', '_');
+    const count = (this.names.get(stem) ?? 0) + 1;
+    this.names.set(stem, count);
+    return count === 1 && !(stem in Object.prototype) ? stem : `${stem}$${count}`;
   }
 }
 

@@ -241,6 +241,17 @@ describe('lowering', () => {
     [],
   );
 
+  const two = operator('s: Sale', 'return twice(s.qty) + ONE[0];', {
+    top: 'const ONE = [1], twice = (s: number) => 2 * s;',
+    members: '@Update other(s: Sale) { return twice(s.qty); }',
+  });
+  it('gives each of two methods the helpers that it uses', () => {
+    const { analyser, owner } = two();
+    const lowered = owner.members.map((method) => analyser.lower(owner, method as never));
+    expect(lowered.map(({ constants }) => Object.keys(constants))).to.deep.equal([['twice'], ['twice', 'ONE']]);
+    expect(lowered.map((method) => interpret(method)(sale(2)))).to.deep.equal([4, 5]);
+  });
+
   const open = operator('s: Sale', 's.qty += STEP; if (!s.code) { throw new Error(UNUSED.join()); }', {
     top: 'const STEP = 2, UNUSED = [1];',
   });
