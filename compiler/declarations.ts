@@ -60,10 +60,10 @@ export interface MethodDeclaration extends Place {
   lowered(): LoweredMethod;
 }
 
-/** A property of a jobflow. `direction` and `record` are set if its type is `In<T>` or `Out<T>`. */
+/** A property of a jobflow. `direction` and `record` are set if its type is `In<T>`, `Out<T>` or `State<T>`. */
 export interface PropertyDeclaration extends Place {
   readonly name: string;
-  readonly direction?: 'import' | 'export';
+  readonly direction?: 'import' | 'export' | 'state';
   readonly record?: RecordType;
 }
 

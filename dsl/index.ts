@@ -11,3 +11,4 @@ export * from './operators.js';
 export type { Group, GroupView, List, Master, Result, Scalar, View } from './records.js';
 export { Shared } from './shared.js';
 export * from './values/index.js';
+export { State, type StateOptions } from './state.js';

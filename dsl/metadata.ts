@@ -2,6 +2,7 @@ import 'reflect-metadata/lite';
 import type { BatchOptions, JobFlowOptions, RecordedParameter } from './batch.js';
 import type { ExportDescription, ImportDescription } from './io.js';
 import type { JoinOptions, FoldOptions, KeyOptions, LoggingOptions, OperatorKind } from './operators.js';
+import type { StateOptions } from './state.js';
 
 /** Any class. */
 export type Class<T = object> = abstract new (...parameters: never[]) => T;
@@ -31,6 +32,7 @@ export interface Metadata {
   key: { readonly method: string; readonly position: number; readonly key: KeyOptions };
   import: { readonly port: string; readonly description: ImportDescription };
   export: { readonly port: string; readonly description: ExportDescription };
+  state: { readonly port: string; readonly description: ExportDescription; readonly options: StateOptions };
   jobflow: JobFlowOptions;
   batch: BatchOptions;
   parameter: RecordedParameter;

@@ -1,14 +1,12 @@
 import { parseArgument } from '../../dsl/arguments.js';
 import type { RecordedParameter } from '../../dsl/batch.js';
+import { RESERVED_ARGUMENTS as RESERVED } from '../../runtime/plan/argument-validator.js';
 import type { Parameter } from '../../runtime/plan/plan.js';
 import { spanOfLiteral, type Place } from '../declarations.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Problems } from '../diagnostics/problems.js';
 import { nearest, plainName } from '../diagnostics/wording.js';
 import { ANYTHING, checkOptions, FLAG, required, TEXT, type OptionRules } from './options.js';
-
-/** What every run provides. */
-const RESERVED = ['user', 'batch_id', 'flow_id', 'execution_id'];
 
 export interface ArgumentUse {
   readonly key: string;

@@ -57,7 +57,7 @@ export function describeExport(problems: Problems, port: PortSource): Described<
   return { name, format: formatOf(problems, port, columns), basePath, resourcePattern, columns, order, deletePatterns };
 }
 
-function checkDescription(
+export function checkDescription(
   problems: Problems,
   { description, place }: PortSource,
   use: string,
@@ -80,7 +80,7 @@ function checkDescription(
   );
 }
 
-function checkPath(problems: Problems, path: string, isPattern: boolean, place: Place): void {
+export function checkPath(problems: Problems, path: string, isPattern: boolean, place: Place): void {
   const at = spanOfLiteral(place, path);
   try {
     parsePathTemplate(path);
@@ -157,7 +157,8 @@ export function destinationOf({ basePath, resourcePattern }: Described<ExportPor
 
 /** The batch arguments in a port's paths. */
 export function argumentsIn(port: Described<ImportPort> | Described<ExportPort>): { key: string; path: string }[] {
-  return [port.basePath, port.resourcePattern, ...('deletePatterns' in port ? port.deletePatterns : [])].flatMap(
-    (path) => parsePathTemplate(path).flatMap((part) => (part.kind === 'argument' ? { key: part.name, path } : [])),
+  const others = [...('deletePatterns' in port ? port.deletePatterns : []), port.state?.generation ?? ''];
+  return [port.basePath, port.resourcePattern, ...others].flatMap((path) =>
+    parsePathTemplate(path).flatMap((part) => (part.kind === 'argument' ? { key: part.name, path } : [])),
   );
 }

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ARGUMENT_VALIDATOR_FILE, argumentValidatorSource } from '../../runtime/plan/argument-validator.js';
 import { BUNDLE_FILE, PLAN_FILE, type Plan } from '../../runtime/plan/plan.js';
 import type { Bundle } from './bundle.js';
 
@@ -16,6 +17,7 @@ export function filesOf(plan: Plan, bundle: Bundle): CompiledBatch['files'] {
     [PLAN_FILE]: `${JSON.stringify(plan, null, 1)}\n`,
     [BUNDLE_FILE]: `${bundle.code}//# sourceMappingURL=${BUNDLE_FILE}.map\n`,
     [`${BUNDLE_FILE}.map`]: bundle.map,
+    [ARGUMENT_VALIDATOR_FILE]: `${argumentValidatorSource(plan)}\n`,
   };
 }
 

@@ -33,8 +33,8 @@ export function readClass(checker: ts.TypeChecker, analyser: Analyser, node: ts.
     if (!property) return [];
     const common = { ...placeOf(property), name: symbol.name };
     const { name, item } = unwrap(checker, checker.getTypeOfSymbol(symbol));
-    if (!item || (name !== 'Source' && name !== 'Out')) return [common];
-    const direction = name === 'Out' ? 'export' : 'import';
+    if (!item || (name !== 'Source' && name !== 'Out' && name !== 'State')) return [common];
+    const direction = name === 'Out' ? 'export' : name === 'State' ? 'state' : 'import';
     return [{ ...common, direction, record: recordTypeOf(checker, item, common.at) }];
   }
 

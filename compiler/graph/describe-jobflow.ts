@@ -6,6 +6,7 @@ import { checkName } from '../checks/names.js';
 import { ANYTHING, checkOptions, required, TEXT, wholeNumber, type OptionRules } from '../checks/options.js';
 import type { ArgumentUse } from '../checks/parameters.js';
 import { argumentsIn, describeExport, describeImport, destinationOf } from '../checks/ports.js';
+import { describeState } from '../checks/state-port.js';
 import type { NamedUse } from '../checks/state.js';
 import { spanOfLiteral, type ClassDeclaration, type PropertyDeclaration } from '../declarations.js';
 import type { Span } from '../diagnostics/diagnostic.js';
@@ -74,7 +75,7 @@ function checkHasPorts(
   graph: FlowGraph,
 ): void {
   const lacks = (direction: 'import' | 'export'): boolean =>
-    lineageOf(owner).every((base) => ownMetadata(direction, base).length === 0);
+    lineageOf(owner).every((base) => ownMetadata(direction, base).length + ownMetadata('state', base).length === 0);
   const refuse = (decorator: string, fix: string): undefined =>
     problems.report({ code: 'SU3010', at, message: `The jobflow '${name}' has no ${decorator}.`, fix });
   if (lacks('import')) refuse('@Import', 'Add a port for the records that it reads.');
@@ -96,13 +97,20 @@ function openPorts(
     const { name, at, direction, record } = property;
     const decorators = portDecoratorsOf(owner, name);
     if (!direction && decorators.length === 0) continue;
-    properties[name] = (direction ?? decorators[0].direction) === 'export' ? ports.brokenExport() : UNKNOWN;
+    const broken = {
+      import: UNKNOWN,
+      export: ports.brokenExport(),
+      state: { previous: UNKNOWN, next: ports.brokenExport() },
+    };
+    properties[name] = broken[direction ?? decorators[0].direction];
     if (!record || decorators.length !== 1 || decorators[0].direction !== direction) {
       problems.report({
         code: 'SU3011',
         at,
         message: `The type and the decorator of the port '${name}' do not agree.`,
-        fix: `Write @Import(…) ${name}!: In<Model>, or @Export(…) ${name}!: Out<Model>.`,
+        fix: [direction, decorators[0]?.direction].includes('state')
+          ? `Write @State(…) ${name}!: State<Model>.`
+          : `Write @Import(…) ${name}!: In<Model>, or @Export(…) ${name}!: Out<Model>.`,
       });
       continue;
     }
@@ -118,7 +126,10 @@ function openPorts(
     if (record.problems.length + record.variables.length > 0) continue;
 
     const source = { name, place: property, model: record.model, description: decorators[0].description };
-    const port = direction === 'import' ? describeImport(problems, source) : describeExport(problems, source);
+    const [previous, port] =
+      direction === 'state'
+        ? (describeState(problems, source, decorators[0].options) ?? [])
+        : [undefined, (direction === 'import' ? describeImport : describeExport)(problems, source)];
     if (!port) continue;
     for (const { key, path } of argumentsIn(port))
       pathArguments.push({ key, origin: 'path', at: spanOfLiteral(property, path) });
@@ -126,7 +137,8 @@ function openPorts(
       properties[name] = ports.addImport(port, record.model, at);
       continue;
     }
-    properties[name] = ports.addExport(port, record.model, at);
+    const next = ports.addExport(port, record.model, at);
+    properties[name] = previous ? { previous: ports.addImport(previous, record.model, at), next } : next;
     const rival = destinations.get(destinationOf(port));
     destinations.set(destinationOf(port), property);
     if (rival)
@@ -142,17 +154,16 @@ function openPorts(
 }
 
 interface PortDecorator {
-  readonly direction: 'import' | 'export';
+  readonly direction: 'import' | 'export' | 'state';
   readonly description: FileDescription;
+  readonly options?: unknown;
 }
 
 /** Those of the class itself, or else of the nearest base class that has any for the property. */
 function portDecoratorsOf(owner: object, name: string): PortDecorator[] {
   const found = lineageOf(owner).map((base) =>
-    (['import', 'export'] as const).flatMap((direction) =>
-      ownMetadata(direction, base).flatMap(({ port, description }) =>
-        port === name ? { direction, description } : [],
-      ),
+    (['import', 'export', 'state'] as const).flatMap((direction) =>
+      ownMetadata(direction, base).flatMap(({ port, ...given }) => (port === name ? { direction, ...given } : [])),
     ),
   );
   return found.find((decorators) => decorators.length > 0) ?? [];

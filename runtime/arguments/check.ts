@@ -1,13 +1,14 @@
 import { compileFunction } from 'node:vm';
 import type { ErrorObject, ValidateFunction } from 'ajv';
+import { parseArgument } from '../../dsl/arguments.js';
 import { resolveFunction } from '../../dsl/function-reference.js';
 import type { Arguments } from '../paths/patterns.js';
-import { argumentValidatorSource, callerParameters, isReserved } from '../plan/argument-validator.js';
+import { argumentValidatorSource, RESERVED_ARGUMENTS } from '../plan/argument-validator.js';
+import type { FieldType } from '../plan/model.js';
 import { parsePathTemplate } from '../plan/path-template.js';
 import type { Parameter, Plan } from '../plan/plan.js';
 import { nearest } from '../plan/suggest.js';
 import { RefusedError } from '../scheduler/errors.js';
-import { typeProblem } from './types.js';
 
 type BundleExports = Readonly<Record<string, unknown>>;
 
@@ -21,7 +22,7 @@ export function checkArguments(
   given: Arguments,
   validatorSource: string = argumentValidatorSource(plan),
 ): Arguments {
-  const parameters = callerParameters(plan);
+  const { parameters } = plan;
   const values = new Map(Object.entries(given));
   const problems = new Map<string, string>();
   const note = (key: string, problem: string | undefined): void => {
@@ -40,18 +41,16 @@ export function checkArguments(
       note(key, `has a default function that failed: ${error instanceof Error ? error.message : String(error)}`);
     }
   }
-  for (const key of values.keys()) {
-    if (!isReserved(key) || parameters.some((parameter) => parameter.key === key)) continue;
-    note(key, 'is set by the run itself. Leave it out, or declare it with @Parameter.');
-  }
+  for (const key of RESERVED_ARGUMENTS) if (values.has(key)) note(key, 'is set by the run itself. Leave it out.');
 
   const checked = Object.fromEntries(values);
   const validate = loadValidator(validatorSource);
   for (const error of validate(checked) ? [] : validate.errors!) note(...explain(error, parameters, checked));
-  for (const { key, type } of parameters) if (type && values.has(key)) note(key, typeProblem(type, values.get(key)!));
+  for (const { key, type } of parameters)
+    if (type && values.has(key)) note(key, typeProblem(key, type, values.get(key)!));
   for (const key of argumentsInPaths(plan)) {
     if (values.has(key)) note(key, pathProblem(values.get(key)!));
-    else if (!isReserved(key)) note(key, `is missing, and a path needs it. Add -A ${key}=VALUE.`);
+    else if (!RESERVED_ARGUMENTS.includes(key)) note(key, `is missing, and a path needs it. Add -A ${key}=VALUE.`);
   }
 
   if (problems.size > 0) throw RefusedError.listing(`Bad arguments for ${plan.name}`, [...problems.values()]);
@@ -84,9 +83,23 @@ function explain(error: ErrorObject, parameters: readonly Parameter[], values: A
   ];
 }
 
+/** Reads the value as `BatchContext.require` will, so that what passes here cannot fail there. */
+function typeProblem(key: string, type: FieldType, text: string): string | undefined {
+  try {
+    parseArgument(key, text, type);
+    return undefined;
+  } catch (error) {
+    return (error as Error).message.replace(`The batch argument '${key}' `, '');
+  }
+}
+
 function argumentsInPaths(plan: Plan): Set<string> {
   const templates = plan.jobflows.flatMap((flow) => [
-    ...[...flow.imports, ...flow.exports].flatMap((port) => [port.basePath, port.resourcePattern]),
+    ...[...flow.imports, ...flow.exports].flatMap((port) => [
+      port.basePath,
+      port.resourcePattern,
+      port.state?.generation ?? '',
+    ]),
     ...flow.exports.flatMap((port) => port.deletePatterns),
   ]);
   return new Set(templates.flatMap(parsePathTemplate).flatMap((part) => (part.kind === 'argument' ? part.name : [])));

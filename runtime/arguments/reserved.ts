@@ -1,6 +1,5 @@
 import { userInfo } from 'node:os';
 import type { Arguments } from '../paths/patterns.js';
-import type { RESERVED_ARGUMENTS } from '../plan/argument-validator.js';
 
 export function currentUser(): string {
   try {
@@ -16,12 +15,5 @@ export function withReservedArguments(
   checked: Arguments,
   { batch, jobflow, runId, user }: Readonly<Record<'batch' | 'jobflow' | 'runId' | 'user', string>>,
 ): Arguments {
-  const reserved: Record<(typeof RESERVED_ARGUMENTS)[number], string> = {
-    user,
-    batch_id: batch,
-    flow_id: jobflow,
-    execution_id: `${runId}-${jobflow}`,
-    stage_name: 'main',
-  };
-  return { ...reserved, ...checked };
+  return { ...checked, user, batch_id: batch, flow_id: jobflow, execution_id: `${runId}-${jobflow}` };
 }

@@ -1,4 +1,4 @@
-import { join, sep } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 
 /** A file or folder name: these texts with a wildcard between each two. Arguments are already part of the texts. */
 export interface NamePattern {
@@ -21,6 +21,11 @@ export interface FileSet {
 const PART_TOKEN = { pattern: '\\d{5}', example: '00000' };
 
 export const literalName = (name: string): NamePattern => ({ literals: [name] });
+
+export const oneFile = (path: string): FileSet => ({
+  directory: dirname(path),
+  segments: [literalName(basename(path))],
+});
 
 /** The one name that a segment matches, if it has no wildcard. */
 export const onlyName = (segment: Segment): string | undefined =>

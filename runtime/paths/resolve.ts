@@ -1,8 +1,9 @@
 import { join } from 'node:path';
-import type { Jobflow } from '../plan/plan.js';
+import type { Jobflow, Parameter } from '../plan/plan.js';
 import { RefusedError } from '../scheduler/errors.js';
+import { generationOf, ledgerPath } from '../state/ledger.js';
 import type { Storage } from '../storage/storage.js';
-import { type FileSet, onlyName, type Segment } from './file-set.js';
+import { type FileSet, literalName, oneFile, onlyName, type Segment } from './file-set.js';
 import { type Arguments, fillGlob, fillOutputPattern, fillPath } from './patterns.js';
 
 /** Where base paths lead. All places are absolute. */
@@ -24,12 +25,21 @@ export interface OutputPaths {
   readonly deletes: readonly FileSet[];
 }
 
+export interface StatePaths {
+  readonly name: string;
+  readonly generation: string;
+  /** The file that lists the generations. */
+  readonly ledger: string;
+}
+
 export interface FlowPaths {
   readonly jobflow: Jobflow;
   /** With the reserved arguments. */
   readonly arguments: Arguments;
   readonly inputs: readonly InputPaths[];
   readonly outputs: readonly OutputPaths[];
+  /** Their ports are among the others. Which file `previous` reads is known only once the ledger is locked. */
+  readonly states: readonly StatePaths[];
 }
 
 /** The longest mount that a base path starts with. The pattern has no say. */
@@ -52,6 +62,7 @@ export async function resolvePaths(
   layout: Layout,
   jobflow: Jobflow,
   given: Arguments,
+  parameters: readonly Parameter[],
 ): Promise<FlowPaths> {
   const fileSet = async (port: { name: string; basePath: string }, segments: readonly Segment[]): Promise<FileSet> => {
     if (segments.length === 0) throw new RefusedError(`A pattern of ${jobflow.id}.${port.name} names no file.`);
@@ -66,7 +77,8 @@ export async function resolvePaths(
   const withContents = (set: FileSet): FileSet => ({ ...set, segments: [...set.segments, '**'] });
 
   const inputs = jobflow.imports.map(async (port): Promise<InputPaths> => {
-    const sets = await Promise.all(fillGlob(port.resourcePattern, given).map((segments) => fileSet(port, segments)));
+    const globs = port.state ? [] : fillGlob(port.resourcePattern, given);
+    const sets = await Promise.all(globs.map((segments) => fileSet(port, segments)));
     return { port: port.name, sets, optional: port.optional };
   });
   const outputs = jobflow.exports.map(async (port): Promise<OutputPaths> => {
@@ -75,11 +87,23 @@ export async function resolvePaths(
     return { port: port.name, set: await fileSet(port, fillOutputPattern(port.resourcePattern, given)), deletes };
   });
   const resolved = await Promise.all([Promise.all(inputs), Promise.all(outputs)]);
-  return { jobflow, arguments: given, inputs: resolved[0], outputs: resolved[1] };
+  const states: StatePaths[] = [];
+  const placed = resolved[1].map((output, index) => {
+    const { state } = jobflow.exports[index];
+    if (!state) return output;
+    const { directory, segments } = output.set;
+    const generation = generationOf(state, given, parameters);
+    states.push({ name: state.name, generation, ledger: ledgerPath(directory, onlyName(segments[0])!) });
+    return { ...output, set: { directory, segments: [literalName(generation), ...segments] } };
+  });
+  return { jobflow, arguments: given, inputs: resolved[0], outputs: placed, states };
 }
 
 /** The files that a jobflow may write or delete. */
-export const claimsOf = ({ outputs }: FlowPaths): FileSet[] => outputs.flatMap(({ set, deletes }) => [set, ...deletes]);
+export const claimsOf = ({ outputs, states }: FlowPaths): FileSet[] => [
+  ...outputs.flatMap(({ set, deletes }) => [set, ...deletes]),
+  ...states.map(({ ledger }) => oneFile(ledger)),
+];
 
 /** The files that go unless the jobflow writes them again: those of its delete patterns, and its old parts. */
 export const sweepsOf = ({ outputs }: FlowPaths): FileSet[] =>

@@ -5,18 +5,11 @@ import type { Parameter, Plan } from './plan.js';
 /** In a compiled batch: ajv's code for checking its arguments, so that a run need not load ajv. */
 export const ARGUMENT_VALIDATOR_FILE = 'arguments.cjs';
 
-/** Set by the run, unless the batch declares a parameter of the same name. */
-export const RESERVED_ARGUMENTS = ['user', 'batch_id', 'flow_id', 'execution_id', 'stage_name'] as const;
+/** What every run provides. */
+export const RESERVED_ARGUMENTS: readonly string[] = ['user', 'batch_id', 'flow_id', 'execution_id'];
 
-export const isReserved = (key: string): boolean => (RESERVED_ARGUMENTS as readonly string[]).includes(key);
-
-/** The parameters that the caller of a batch can give. */
-export const callerParameters = (plan: Plan): Parameter[] =>
-  plan.parameters.filter(({ key, origin }) => origin === 'declared' || !isReserved(key));
-
-/** JSON Schema has no flags, so a pattern travels as `flags/source`. It must match the whole value, even under `m`. */
-const encodePattern = ({ source, flags }: NonNullable<Parameter['pattern']>): string =>
-  `${flags.replace(/[gy]/g, '')}/(?<![^])(?:${source})(?![^])`;
+/** JSON Schema has no flags, so a pattern travels as `flags/source`. It must match the whole value. */
+const encodePattern = ({ source, flags }: NonNullable<Parameter['pattern']>): string => `${flags}/^(?:${source})$`;
 
 const decodePattern = Object.assign(
   (text: string) => new RegExp(text.slice(text.indexOf('/') + 1), text.slice(0, text.indexOf('/'))),
@@ -30,7 +23,7 @@ export function argumentValidatorSource(plan: Plan): string {
   const standaloneCode: (ajv: AjvModule.Ajv, validate: AjvModule.ValidateFunction) => string =
     require('ajv/dist/standalone').default;
 
-  const parameters = callerParameters(plan);
+  const { parameters } = plan;
   const schemaOf = ({ pattern }: Parameter): object => ({
     type: 'string',
     ...(pattern && { pattern: encodePattern(pattern) }),

@@ -76,6 +76,8 @@ interface Port {
   /** As the user wrote them, with `${name}` and `$<name>` still in place. */
   readonly basePath: string;
   readonly resourcePattern: string;
+  /** Set on both sides of a `@State`: the import `NAME.previous` and the export `NAME.next`. */
+  readonly state?: { readonly name: string; readonly generation: string };
 }
 
 export interface ImportPort extends Port {

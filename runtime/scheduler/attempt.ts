@@ -8,6 +8,7 @@ import { JobError } from '../engine/job-error.js';
 import { contains, showFileSet } from '../paths/file-set.js';
 import { nameFromEngine, patternForEngine } from '../paths/patterns.js';
 import { type FlowPaths, sweepsOf } from '../paths/resolve.js';
+import { openGenerations } from '../state/generation.js';
 import type { Storage } from '../storage/storage.js';
 import { describeError } from './errors.js';
 import type { FlowEventBody, Footprint, PortCount, RunEventBody } from './events.js';
@@ -16,6 +17,7 @@ import { assertInputsUnchanged, findInputs, type InputFiles } from './inputs.js'
 /** What the jobflows of one run share. */
 export interface RunContext {
   readonly storage: Storage;
+  readonly home: string;
   readonly engine: Engine;
   readonly code: UserCode;
   readonly plain: boolean;
@@ -40,7 +42,9 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
   const warn = (message: string): void => context.emit({ kind: 'log', level: 'warn', message, jobflow });
 
   emit({ kind: 'flowStarted', attempt });
-  const inputs = await findInputs(storage, context.recovery, paths);
+  const generations = await openGenerations(storage, context.home, paths);
+  const previous = generations.map((generation) => [generation.previousPort, generation.previous] as const);
+  const inputs = new Map([...(await findInputs(storage, context.recovery, paths)), ...previous]);
   const transaction = context.begin(jobflow);
   try {
     const directories = new Map<string, string>();
@@ -48,7 +52,11 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
     const result = await execute(context, paths, inputs, directories);
     await assertInputsUnchanged(storage, inputs);
 
-    const record = await transaction.prepare(stagedFiles(paths, result, directories), sweepsOf(paths));
+    const files = stagedFiles(paths, result, directories);
+    for (const generation of generations) {
+      files.push(await generation.stageLedger(transaction, files, result.outputs[generation.nextPort].records));
+    }
+    const record = await transaction.prepare(files, sweepsOf(paths));
     const { streamCounts, spilledBytes } = result;
     signal.throwIfAborted();
     const footprint = footprintOf(paths, inputs, record);
@@ -67,6 +75,7 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
     );
   }
   emit({ kind: 'flowCommitted' });
+  for (const generation of generations) await generation.committed({ batch: paths.arguments.batch_id, jobflow }, warn);
   await transaction.finish().catch((error: unknown) => warn(`Could not tidy up: ${describeError(error)}`));
 }
 

@@ -4,6 +4,7 @@ import { placesNear, presencesIn } from '../commit/work-folder.js';
 import { contains, type FileSet, overlap, showFileSet } from '../paths/file-set.js';
 import { claimsOf, type FlowPaths, sweepsOf } from '../paths/resolve.js';
 import { ancestorsOf, walk } from '../paths/walk.js';
+import { openGenerations } from '../state/generation.js';
 import type { Storage } from '../storage/storage.js';
 import { describeError } from './errors.js';
 import type { DryRunListing, RunEventBody } from './events.js';
@@ -12,6 +13,7 @@ import { missingInput } from './inputs.js';
 /** Reports what each jobflow would read, write and delete, and what would stop it. Changes nothing. */
 export async function dryRun(
   storage: Storage,
+  home: string,
   flows: readonly FlowPaths[],
   emit: (event: RunEventBody) => void,
 ): Promise<void> {
@@ -25,7 +27,7 @@ export async function dryRun(
     const jobflow = paths.jobflow.id;
     const problems: string[] = [];
     try {
-      emit({ kind: 'flowChecked', jobflow, listing: await listFlow(storage, paths, written, problems) });
+      emit({ kind: 'flowChecked', jobflow, listing: await listFlow(storage, home, paths, written, problems) });
       for (const { directory } of claimsOf(paths)) await assertCreatable(storage, directory);
     } catch (error) {
       problems.push(describeError(error));
@@ -55,6 +57,7 @@ async function assertCreatable(storage: Storage, directory: string): Promise<voi
 
 async function listFlow(
   storage: Storage,
+  home: string,
   paths: FlowPaths,
   written: readonly FileSet[],
   problems: string[],
@@ -71,7 +74,13 @@ async function listFlow(
     if (files.length + coming.length === 0 && !input.optional)
       problems.push(await missingInput(storage, paths.jobflow.id, input));
   }
-  const writes = paths.outputs.map(({ port, set }) => ({ port, path: showFileSet(set) }));
+  for (const { previousPort: port, previous } of await openGenerations(storage, home, paths)) {
+    for (const { path, size } of previous) reads.push({ port, path, size });
+  }
+  const writes = [
+    ...paths.outputs.map(({ port, set }) => ({ port, path: showFileSet(set) })),
+    ...paths.states.map(({ name, ledger }) => ({ port: name, path: ledger })),
+  ];
   const swept = (await walk(storage, sweepsOf(paths), 'write')).files.map(({ path }) => path);
   return { reads, writes, deletes: swept.filter((path) => !writes.some((write) => write.path === path)) };
 }

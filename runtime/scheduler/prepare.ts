@@ -52,7 +52,7 @@ export async function prepareRun(
   const flows: FlowPaths[] = [];
   for (const jobflow of plan.jobflows) {
     const all = withReservedArguments(checked, { ...identity, jobflow: jobflow.id });
-    flows.push(await resolvePaths(storage, settings.layout, jobflow, all));
+    flows.push(await resolvePaths(storage, settings.layout, jobflow, all, plan.parameters));
   }
   assertNoClashes(flows);
 

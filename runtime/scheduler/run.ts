@@ -81,6 +81,7 @@ class BatchRun {
     const result = this.start(undefined, committed);
     await dryRun(
       this.storage,
+      this.settings.home,
       this.chosen.filter(({ jobflow }) => !committed.has(jobflow.id)),
       this.recorder.emit,
     );
@@ -133,6 +134,7 @@ class BatchRun {
     }).pipe(share());
     return {
       storage,
+      home: this.settings.home,
       engine,
       code: { kind: 'bundle', path: bundlePath(prepared.batch) },
       plain: this.options.plain ?? false,

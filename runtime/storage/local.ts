@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -54,6 +55,11 @@ export const localStorage: Storage = {
   },
   realPath: async (path) => realPath(path),
   read: async (path) => unless(MISSING, () => fs.readFileSync(path, 'utf8')),
+  async digest(path) {
+    const hash = createHash('sha256');
+    for await (const chunk of fs.createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk);
+    return hash.digest('hex').slice(0, 32);
+  },
   write: async (path, text) => fs.writeFileSync(path, text),
   makeDirectory: async (path) => fs.mkdirSync(path, { recursive: true }),
   async rename(from, to) {

@@ -24,6 +24,8 @@ export interface Storage {
   /** The path without links. Its end need not exist. */
   realPath(path: string): Promise<string>;
   read(path: string): Promise<string | undefined>;
+  /** A hash of a file's contents. */
+  digest(path: string): Promise<string>;
   write(path: string, text: string): Promise<void>;
   /** Makes its parents too, and returns the outermost directory that was missing. */
   makeDirectory(path: string): Promise<string | undefined>;

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { resolveSettings } from '../../config/settings.js';
 import { showOrder } from '../../explain/text.js';
-import { callerParameters } from '../../plan/argument-validator.js';
+
 import type { ExportPort, ImportPort, Jobflow, Plan } from '../../plan/plan.js';
 import { batchNames, openBatch } from '../../scheduler/compiled-batch.js';
 import { assertJobflows } from '../../scheduler/options.js';
 import { type PlaceFlags, settingOptions, withBatchOptions } from '../program.js';
 import { print, printJson, table } from '../view/text.js';
 
-type Row = Readonly<Record<string, string | boolean | readonly string[] | null>>;
+export type Row = Readonly<Record<string, string | number | boolean | readonly string[] | null>>;
 
 export interface PlanFlags extends PlaceFlags {
   readonly flow?: string;
@@ -30,7 +30,7 @@ function rowTable(rows: readonly Row[], none: string): string[] {
     key[0].toUpperCase() + key.slice(1).replace(/[A-Z]/g, (mark) => ` ${mark.toLowerCase()}`);
   const cell = (value: Row[string]): string => {
     if (typeof value === 'boolean') return value ? 'yes' : 'no';
-    return typeof value === 'string' ? value : (value?.join(', ') ?? '');
+    return typeof value === 'object' ? (value?.join(', ') ?? '') : String(value);
   };
   return table(
     Object.keys(rows[0]).map(heading),
@@ -44,7 +44,7 @@ export function printRows(rows: readonly Row[], json: boolean | undefined, none:
 }
 
 const parameters = (plan: Plan): Row[] =>
-  callerParameters(plan).map(({ key, required, type, pattern, default: fallback, comment }) => ({
+  plan.parameters.map(({ key, required, type, pattern, default: fallback, comment }) => ({
     parameter: key,
     required: required && fallback === undefined,
     type: type ?? 'string',

@@ -11,7 +11,7 @@ import { suggest } from '../../plan/suggest.js';
 import { LockedError, RefusedError } from '../../scheduler/errors.js';
 import { localStorage as storage } from '../../storage/local.js';
 import { type PlaceFlags, settingOptions, withPlaceOptions } from '../program.js';
-import { oneLine, print, printJson, table } from '../view/text.js';
+import { print, printJson, printWarning, table } from '../view/text.js';
 import { printRows } from './list.js';
 
 interface TransactionFlags extends PlaceFlags {
@@ -102,7 +102,7 @@ async function decide(decision: 'apply' | 'abort', { id, status, presences }: Fo
     );
   }
   const owner = { runId: newRunId(), batch: 'sumida transaction', user: currentUser() };
-  const recovery = new Recovery(storage, owner, (message) => process.stderr.write(`${oneLine(message)}\n`));
+  const recovery = new Recovery(storage, owner, printWarning);
   for (const { place } of presences) await recovery.settle(place, id, decision);
   await recovery.clear(presences, []);
   print([`${decision === 'apply' ? 'Applied' : 'Aborted'} ${id}`]);

@@ -26,3 +26,5 @@ export function print(lines: readonly string[]): void {
 }
 
 export const printJson = (value: unknown): void => print([JSON.stringify(value, null, 2)]);
+
+export const printWarning = (message: string): void => void process.stderr.write(`${paragraph(message)}\n`);

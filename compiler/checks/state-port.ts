@@ -1,0 +1,50 @@
+import { parsePathTemplate } from '../../runtime/plan/path-template.js';
+import type { ExportPort, ImportPort } from '../../runtime/plan/plan.js';
+import { spanOfLiteral } from '../declarations.js';
+import type { Problems } from '../diagnostics/problems.js';
+import { checkOptions, required, TEXT, TEXTS } from './options.js';
+import { argumentsIn, checkDescription, checkPath, type Described, describeExport, type PortSource } from './ports.js';
+
+/** To the rest of the compiler and to the engine, a `@State` is one import and one export. */
+export function describeState(
+  problems: Problems,
+  source: PortSource,
+  options: unknown,
+): [Described<ImportPort>, Described<ExportPort>] | undefined {
+  const { name, place } = source;
+  if (!checkDescription(problems, source, 'a state', { order: TEXTS })) return undefined;
+  if (!checkOptions(problems, '@State', options, { generation: required(TEXT) }, place)) return undefined;
+  const { generation } = options as { generation: string };
+  const written = describeExport(problems, source);
+  if (!written || !problems.passes(() => checkPath(problems, generation, false, place))) return undefined;
+
+  const { format, basePath, resourcePattern } = written;
+  const refuse = (text: string, message: string, fix: string): undefined =>
+    problems.report({ code: 'SU4020', at: spanOfLiteral(place, text), message, fix });
+  const keys = parsePathTemplate(generation).flatMap((part) => (part.kind === 'argument' ? part.name : []));
+  const shared = argumentsIn(written).find(({ key }) => keys.includes(key) || key === 'execution_id');
+  if (keys.length === 0 || keys.includes('execution_id') || generation.includes('/'))
+    refuse(
+      generation,
+      `'${generation}' cannot name the generations of '${name}'.`,
+      "Make one name from the batch's arguments, such as '${date}'.",
+    );
+  if (shared)
+    refuse(
+      shared.path,
+      `The place of '${name}' changes with '${shared.key}', so no generation would find the one before it.`,
+      'Take it out of the path: each generation gets a folder of its own.',
+    );
+  if (/[*/]/.test(resourcePattern))
+    refuse(
+      resourcePattern,
+      `The state '${name}' must be one file.`,
+      "Give a plain name, such as 'open.csv', and put folders in basePath.",
+    );
+
+  const state = { name, generation };
+  return [
+    { name: `${name}.previous`, format, basePath, resourcePattern, optional: true, state },
+    { ...written, name: `${name}.next`, state },
+  ];
+}

@@ -1,0 +1,22 @@
+import type { In, Out } from './flow/source.js';
+import type { FileDescription } from './io.js';
+import { record } from './metadata.js';
+
+/** Records that a jobflow carries from one run to the next, such as open items or the last invoice number. */
+export interface State<T> {
+  /** What the generation before this one left. Empty for the very first. */
+  readonly previous: In<T>;
+  /** What this generation leaves. It commits with the jobflow's exports. */
+  readonly next: Out<T>;
+}
+
+/** The options of `@State`. */
+export interface StateOptions {
+  /** Names a run's generation by its arguments, such as `'${date}'`. Later generations must sort later. */
+  readonly generation: string;
+}
+
+/** Says where a `State<T>` property is kept: each generation is the file `basePath/GENERATION/resourcePattern`. */
+export function State(description: FileDescription, options: StateOptions): PropertyDecorator {
+  return (target, port) => record('state', target, port, { port: String(port), description, options });
+}

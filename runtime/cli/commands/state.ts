@@ -1,0 +1,105 @@
+import { resolve } from 'node:path';
+import { type Command, Option } from 'commander';
+import { currentUser } from '../../arguments/reserved.js';
+import { Lock } from '../../commit/lock.js';
+import { Recovery } from '../../commit/recovery.js';
+import { Transaction } from '../../commit/transaction.js';
+import { homeOf } from '../../config/settings.js';
+import { newRunId } from '../../history/journal.js';
+import { oneFile } from '../../paths/file-set.js';
+import { suggest } from '../../plan/suggest.js';
+import { plural } from '../../report/wording.js';
+import { RefusedError } from '../../scheduler/errors.js';
+import { firstOutdated, generationFile, isLater, LEDGER_SUFFIX, readLedger, stageLedger } from '../../state/ledger.js';
+import { allWitnesses, forgetWitness, readWitness, type Witness, writeWitness } from '../../state/witness.js';
+import { localStorage as storage } from '../../storage/local.js';
+import { print, printWarning } from '../view/text.js';
+import { printRows, type Row } from './list.js';
+
+type Series = Pick<Witness, 'ledger'> & Partial<Witness>;
+
+async function seriesNamed(name: string | undefined): Promise<Series[]> {
+  if (name?.endsWith(LEDGER_SUFFIX)) {
+    const ledger = await storage.realPath(resolve(name));
+    const witness = await readWitness(homeOf({}), ledger);
+    if (!witness && !(await storage.status(ledger))) throw new RefusedError(`There is no ${ledger}.`);
+    return [witness ?? { ledger }];
+  }
+  const all = await allWitnesses(homeOf({}));
+  const named = all.filter(({ batch }) => name === undefined || batch === name);
+  if (name === undefined || named.length > 0) return named;
+  throw new RefusedError(
+    `${homeOf({})} knows no state of '${name}'. ${suggest(name, [...new Set(all.map(({ batch }) => batch))])}`,
+  );
+}
+
+async function rowsOf({ batch, state, ledger, latest }: Series): Promise<Row[]> {
+  const entries = (await readLedger(storage, ledger)) ?? [];
+  const outdated = firstOutdated(entries);
+  const row = (generation: string, records: number | null, status: string): Row => {
+    return { batch: batch ?? null, state: state ?? null, generation, records, status, ledger };
+  };
+  const rows: Row[] = [];
+  for (const [index, { generation, records }] of entries.entries()) {
+    const present = await storage.status(generationFile(ledger, generation));
+    rows.push(
+      row(generation, records, !present ? 'missing' : outdated > 0 && index >= outdated ? 'out of date' : 'ok'),
+    );
+  }
+  if (latest !== undefined && !entries.some(({ generation }) => generation === latest))
+    rows.push(row(latest, null, 'missing'));
+  return rows;
+}
+
+/** Only the ledger changes: the files of the forgotten generations stay until a run replaces them. */
+async function reset(ledger: string, from: string | undefined): Promise<void> {
+  const owner = { runId: newRunId(), batch: 'sumida state', user: currentUser() };
+  const lock = await Lock.acquire(storage, owner, [oneFile(ledger)]);
+  const transaction = new Transaction(storage, lock, 1, { jobflow: 'reset' });
+  try {
+    await new Recovery(storage, owner, printWarning).clear(lock.abandoned, [oneFile(ledger)]);
+    const witness = await readWitness(homeOf({}), ledger);
+    const entries = from === undefined ? [] : ((await readLedger(storage, ledger)) ?? []);
+    const names = [...entries.map(({ generation }) => generation), ...(witness ? [witness.latest] : [])];
+    if (from !== undefined && !names.includes(from)) {
+      throw new RefusedError(`${ledger} has no generation '${from}'. ${suggest(from, [...new Set(names)])}`);
+    }
+    const kept = entries.filter(({ generation }) => isLater(from!, generation));
+    const record = await transaction.prepare([await stageLedger(storage, transaction, ledger, kept)], []);
+    await transaction.commit();
+    await transaction.publish(record);
+    await transaction.finish();
+    if (witness && kept.length > 0) await writeWitness(homeOf({}), { ...witness, latest: kept.at(-1)!.generation });
+    else await forgetWitness(homeOf({}), ledger);
+    print([`${ledger} now has ${plural(kept.length, 'generation')}.`]);
+  } finally {
+    await transaction.discard();
+    await lock.release();
+  }
+}
+
+export function defineState(state: Command): void {
+  state.description('Lists the generations of @State ports, or forgets some.');
+  state
+    .command('list', { isDefault: true })
+    .description('Lists the generations of every state that was written from here, of one batch, or of one ledger.')
+    .argument('[batch-or-ledger]')
+    .option('--json', 'prints JSON')
+    .action(async (name: string | undefined, flags: { json?: boolean }) => {
+      const rows = await Promise.all((await seriesNamed(name)).map(rowsOf));
+      printRows(rows.flat(), flags.json, 'There are no generations.');
+    });
+
+  const command: Command = state
+    .command('reset')
+    .description('Forgets generations, so that they can be made again from an earlier one or from nothing.')
+    .argument('<ledger>', `the state's NAME${LEDGER_SUFFIX}`)
+    .addOption(new Option('--from <generation>', 'this generation and all later ones').conflicts('all'))
+    .option('--all', 'every generation')
+    .action(async (ledger: string, flags: { from?: string; all?: boolean }) => {
+      if (!ledger.endsWith(LEDGER_SUFFIX))
+        command.error(`error: name a file that ends in ${LEDGER_SUFFIX}. 'sumida state' shows them.`);
+      if (flags.from === undefined && !flags.all) command.error('error: add --from GENERATION or --all.');
+      await reset(await storage.realPath(resolve(ledger)), flags.from);
+    });
+}
