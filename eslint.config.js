@@ -18,7 +18,10 @@ export default defineConfig(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   // An operator's parameters are its ports, whether or not its body reads them.
-  { files: ['examples/**'], rules: { '@typescript-eslint/no-unused-vars': ['error', { args: 'none' }] } },
+  {
+    files: ['examples/**', 'test/**/samples/**'],
+    rules: { '@typescript-eslint/no-unused-vars': ['error', { args: 'none' }] },
+  },
   // Chai asserts through getters.
   { files: ['**/*.{test,conformance}.ts'], rules: { '@typescript-eslint/no-unused-expressions': 'off' } },
   {

@@ -86,6 +86,8 @@ export type Frame = Omit<Span, 'length'>;
 export interface Sources {
   /** The class whose decorators ran in one of these frames. `name` is as a bundler may have changed it. */
   classAt(frames: readonly Frame[], name: string): ClassDeclaration | undefined;
+  /** The one class of this name that has operators, among the files known once `file` is. */
+  operatorClassNamed(name: string, file: string): ClassDeclaration | undefined;
   /** The word at the first frame that lies in the user's source. */
   spanAt(frames: readonly Frame[]): Span | undefined;
 }

@@ -1,3 +1,4 @@
+import { nearest } from '../../runtime/plan/suggest.js';
 import { spanOfLiteral, type Place } from '../declarations.js';
 import type { Problems } from '../diagnostics/problems.js';
 import { quoted, suggestion } from '../diagnostics/wording.js';
@@ -43,7 +44,7 @@ export function checkOptions(
         code: 'SU0006',
         at: spanOfLiteral(place, value),
         message: rule ? `The '${name}' of ${owner} must be ${rule.form}.` : `${owner} has no option '${name}'.`,
-        fix: rule ? undefined : (suggestion(name, Object.keys(rules)) ?? 'Remove it.'),
+        fix: rule ? undefined : nearest(name, Object.keys(rules)) ? suggestion(name, Object.keys(rules)) : 'Remove it.',
       });
     }
   });

@@ -1,11 +1,12 @@
+import { distance } from 'fastest-levenshtein';
 import { parseArgument } from '../../dsl/arguments.js';
 import type { RecordedParameter } from '../../dsl/batch.js';
-import { RESERVED_ARGUMENTS as RESERVED } from '../../runtime/plan/argument-validator.js';
+import { RESERVED_ARGUMENTS } from '../../runtime/plan/argument-validator.js';
 import type { Parameter } from '../../runtime/plan/plan.js';
 import { spanOfLiteral, type Place } from '../declarations.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Problems } from '../diagnostics/problems.js';
-import { nearest, plainName } from '../diagnostics/wording.js';
+import { plainName } from '../diagnostics/wording.js';
 import { ANYTHING, checkOptions, FLAG, required, TEXT, type OptionRules } from './options.js';
 
 export interface ArgumentUse {
@@ -42,16 +43,13 @@ export function collectParameters(
         fix,
       });
     if (parameters.has(key)) refuse('is declared twice.', 'Keep one of them.');
-    if (RESERVED.includes(key)) refuse('has a name that every run sets itself.', 'Choose another key.');
+    if (RESERVED_ARGUMENTS.includes(key)) refuse('has a name that every run sets itself.', 'Choose another key.');
     parameters.set(key, readParameter({ ...options, typeName }, batch.className, refuse));
   }
 
-  const known = [...parameters.keys(), ...RESERVED];
+  const known = [...parameters.keys(), ...RESERVED_ARGUMENTS];
   for (const { key, origin, at } of uses.filter((use) => !known.includes(use.key))) {
-    const guess = nearest(
-      key,
-      known.filter((candidate) => mayBeSlipFor(key, candidate)),
-    );
+    const guess = known.find((candidate) => isSlipFor(key, candidate));
     if (guess)
       problems.report({
         code: 'SU4007',
@@ -65,11 +63,17 @@ export function collectParameters(
   return [...parameters.values()];
 }
 
-/** An argument need not be declared, so `rate` beside `date`, and `arg2` beside `arg1`, must be left alone. */
-function mayBeSlipFor(key: string, known: string): boolean {
-  if (RESERVED.includes(known)) return plainName(key) === plainName(known) && known !== 'user';
-  const withoutDigits = (name: string): string => name.replace(/\d/g, '');
-  return plainName(key)[0] === plainName(known)[0] && withoutDigits(key) !== withoutDigits(known);
+/**
+ * An argument need not be declared, so this errs the other way from a suggestion: `rate` beside `date`, and `arg2`
+ * beside `arg1`, are left alone.
+ */
+function isSlipFor(key: string, known: string): boolean {
+  const [a, b] = [plainName(key), plainName(known)];
+  if (RESERVED_ARGUMENTS.includes(known)) return a === b && known !== 'user';
+  if (a === b) return true;
+  if (a[0] !== b[0] || a.replace(/\d/g, '') === b.replace(/\d/g, '')) return false;
+  const sameLetters = [...a].sort().join('') === [...b].sort().join('');
+  return distance(a, b) <= (sameLetters ? 2 : 1);
 }
 
 function readParameter(

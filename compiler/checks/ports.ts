@@ -150,9 +150,11 @@ function formatOf(problems: Problems, { description, model, place }: PortSource,
   return { kind: 'csv', header, ...(separator !== undefined && { separator }) };
 }
 
-/** Where an export writes, in a form that is the same however the path was spelled. */
-export function destinationOf({ basePath, resourcePattern }: Described<ExportPort>): string {
-  return JSON.stringify(parsePathTemplate(posix.join('/', basePath, resourcePattern)));
+/** A port's files, in a form that is the same however the path was spelled. */
+export function filesOf({ basePath, resourcePattern }: Pick<ImportPort, 'basePath' | 'resourcePattern'>): string {
+  return parsePathTemplate(posix.join('/', basePath, resourcePattern))
+    .map((part) => (part.kind === 'literal' ? part.text : `<${part.name}>`))
+    .join('');
 }
 
 /** The batch arguments in a port's paths. */

@@ -1,8 +1,9 @@
 import type { Field, Model } from '../../runtime/plan/model.js';
+import { nearest } from '../../runtime/plan/suggest.js';
 import type { ValueType } from '../declarations.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Problems } from '../diagnostics/problems.js';
-import { nearest, quoted } from '../diagnostics/wording.js';
+import { quoted } from '../diagnostics/wording.js';
 import type { FieldWrite } from '../facts.js';
 import { fieldNames, fieldOf, fits, typeText, widen } from './fields.js';
 import { recordParametersOf, type AnalysedMethod } from './operator.js';

@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { build, type BuildFailure, type Message, type Plugin, type TsconfigRaw } from 'esbuild';
@@ -69,7 +70,9 @@ function exportClasses(classes: readonly BundledClass[]): Plugin {
     name: 'export-classes',
     setup(bundler) {
       bundler.onLoad({ filter: /\.[cm]?ts$/ }, async ({ path }) => {
-        const here = new Set(classes.map(({ declaration }) => declaration).filter(({ at }) => at.file === path));
+        const here = new Set(
+          classes.map(({ declaration }) => declaration).filter(({ at }) => realpathSync(at.file) === path),
+        );
         if (here.size === 0) return undefined;
         const names = [...here].map((declaration) => `${declaration.name} as ${exportNameOf(declaration)}`);
         return { contents: `${await readFile(path, 'utf8')}\nexport { ${names.join(', ')} };\n`, loader: 'ts' };

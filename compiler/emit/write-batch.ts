@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ARGUMENT_VALIDATOR_FILE, argumentValidatorSource } from '../../runtime/plan/argument-validator.js';
 import { BUNDLE_FILE, PLAN_FILE, type Plan } from '../../runtime/plan/plan.js';
@@ -31,7 +31,7 @@ export class OutputError extends Error {}
 export function writeBatches(output: string, batches: readonly CompiledBatch[]): void {
   for (const { plan } of batches) {
     const target = join(output, plan.name);
-    if (existsSync(target) && !existsSync(join(target, PLAN_FILE)))
+    if (existsSync(target) && !isReplaceable(readdirSync(target)))
       throw new OutputError(`${target} is not a compiled batch, so it is left alone. Move it, or choose another -o.`);
   }
 
@@ -47,6 +47,9 @@ export function writeBatches(output: string, batches: readonly CompiledBatch[]):
     rmSync(staging, { recursive: true, force: true });
   }
 }
+
+const isReplaceable = (names: readonly string[]): boolean =>
+  names.length === 0 || names.includes(PLAN_FILE) || names.includes(BUNDLE_FILE);
 
 function replace(target: string, staged: string): void {
   if (!existsSync(target)) return renameSync(staged, target);

@@ -13,6 +13,10 @@ export class LoadedSources implements Sources {
     return this.#first(frames, (project, frame) => project.classAt([frame], name));
   }
 
+  operatorClassNamed(name: string, file: string): ClassDeclaration | undefined {
+    return this.#projectOf(dirname(file)).operatorClassNamed(name, file);
+  }
+
   spanAt(frames: readonly Frame[]): Span | undefined {
     return this.#first(frames, (project, frame) => project.spanAt([frame]));
   }

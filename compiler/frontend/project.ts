@@ -92,6 +92,12 @@ export class Project implements Sources {
     }
   }
 
+  operatorClassNamed(name: string, file: string): ClassDeclaration | undefined {
+    if (this.#parse(file)) this.#include([file]);
+    const [found, another] = this.describedClasses().filter((declaration) => mayBeNamed(declaration.name, name));
+    return another ? undefined : found;
+  }
+
   spanAt(frames: readonly Frame[]): Span | undefined {
     for (const frame of frames) {
       const file = this.#parse(frame.file);
@@ -152,12 +158,15 @@ function classesIn(file: ts.SourceFile): ts.ClassDeclaration[] {
   return found;
 }
 
-/** Bundlers turn `Sale` into `_Sale` or `Sale2`, and map a decorator's call to somewhere in or just after its class. */
+/** Bundlers turn `Sale` into `_Sale` or `Sale2`, and name an anonymous default export after its file. */
+const mayBeNamed = (declared: string, loaded: string): boolean =>
+  loaded.includes(declared) && (declared === 'default' || /^_*\d*$/.test(loaded.replace(declared, '')));
+
+/** A source map puts a decorator's call somewhere in or just after its class. */
 function findClass(file: ts.SourceFile, frame: Frame, loadedName: string): ts.ClassDeclaration | undefined {
   const isDecorated = (node: ts.ClassDeclaration): boolean =>
     [node, ...node.members].some((part) => writtenDecorators(part).length > 0);
-  const hasName = ({ name }: ts.ClassDeclaration): boolean =>
-    loadedName.includes(name?.text ?? 'default') && (!name || /^_*\d*$/.test(loadedName.replace(name.text, '')));
+  const hasName = ({ name }: ts.ClassDeclaration): boolean => mayBeNamed(name?.text ?? 'default', loadedName);
   const lineOf = (position: number): number => file.getLineAndCharacterOfPosition(position).line + 1;
   const distance = (node: ts.ClassDeclaration): number =>
     Math.max(lineOf(node.getStart(file)) - frame.line, frame.line - lineOf(node.end), 0);

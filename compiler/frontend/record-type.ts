@@ -74,11 +74,25 @@ function propertiesInOrder(checker: ts.TypeChecker, types: readonly ts.Type[]): 
     if (!(type.flags & ts.TypeFlags.Object)) return;
     const generic = (type as ts.TypeReference).target ?? type;
     if (generic.isClassOrInterface()) checker.getBaseTypes(generic).forEach(visit);
-    for (const { name, declarations = [] } of checker.getPropertiesOfType(type))
+    const properties = checker.getPropertiesOfType(type);
+    // `Pick` and `Omit` list their keys in the order in which the checker first met each name.
+    const isMapped = (type as ts.ObjectType).objectFlags & ts.ObjectFlags.Mapped;
+    for (const { name, declarations = [] } of isMapped ? inDeclaredOrder(checker, properties) : properties)
       found.set(name, [...(found.get(name) ?? []), ...declarations]);
   };
   types.forEach(visit);
   return found;
+}
+
+function inDeclaredOrder(checker: ts.TypeChecker, properties: readonly ts.Symbol[]): ts.Symbol[] {
+  const depthOf = (type: ts.Type): number =>
+    1 + Math.max(0, ...(type.isClassOrInterface() ? checker.getBaseTypes(type) : []).map(depthOf));
+  const rankOf = ({ declarations: [declaration] = [] }: ts.Symbol): [number, number] =>
+    declaration ? [depthOf(checker.getTypeAtLocation(declaration.parent)), declaration.pos] : [0, 0];
+  return properties
+    .map((property) => ({ property, rank: rankOf(property) }))
+    .sort(({ rank: a }, { rank: b }) => a[0] - b[0] || a[1] - b[1])
+    .map(({ property }) => property);
 }
 
 interface Property {

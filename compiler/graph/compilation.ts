@@ -1,6 +1,6 @@
 import { relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { lineageOf, ownMetadata, type Site } from '../../dsl/metadata.js';
+import { ownMetadata, type Site } from '../../dsl/metadata.js';
 import type { SourceLocation } from '../../runtime/plan/model.js';
 import { readOperators, type Operator } from '../checks/operator.js';
 import type { ClassDeclaration, Frame, Sources } from '../declarations.js';
@@ -36,16 +36,20 @@ export class Compilation {
     return { file: relative(this.directory, file).replaceAll(sep, '/'), line, column };
   }
 
-  /** Undefined unless the class, or else a base class, has one of Sumida's decorators and TypeScript source. */
-  declarationOf(owner: unknown, { inherit = false } = {}): ClassDeclaration | undefined {
+  /**
+   * Undefined unless the class has TypeScript source and one of Sumida's decorators. A subclass that only inherits
+   * its operators has none, so it is sought by name in what the file of `usedAt` imports.
+   */
+  declarationOf(owner: unknown, usedAt?: Span): ClassDeclaration | undefined {
     if (typeof owner !== 'function') return undefined;
-    if (!this.#declarations.has(owner)) {
+    if (!this.#declarations.get(owner)) {
       const [site] = ownMetadata('site', owner);
-      this.#declarations.set(owner, site && this.sources.classAt(this.#framesOf(site), owner.name));
+      const found = site
+        ? this.sources.classAt(this.#framesOf(site), owner.name)
+        : usedAt && this.sources.operatorClassNamed(owner.name, usedAt.file);
+      this.#declarations.set(owner, found);
     }
-    return (
-      this.#declarations.get(owner) ?? (inherit ? this.declarationOf(lineageOf(owner)[1], { inherit }) : undefined)
-    );
+    return this.#declarations.get(owner);
   }
 
   /** Tells the source of a class that has no decorators of its own to show where it is. */

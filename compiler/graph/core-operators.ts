@@ -94,16 +94,10 @@ function firstOfEach(flow: Flow, name: string, input: Channel, key: Key, count: 
 const top: Connect = (flow, [source, count, key], at) => {
   const input = flow.channelOf(source, 'The first argument of top()', at);
   const rules = { count: required(wholeNumber(1)), group: TEXTS, order: TEXTS };
-  const options = { group: [], ...(key as object), count };
+  const options = { ...(key as { group?: unknown }), count };
   if (!checkOptions(flow.problems, 'top()', options, rules, placeAt(at)) || !input) return undefined;
-  return firstOfEach(
-    flow,
-    'top',
-    input,
-    resolveKey(flow.problems, input.model, options, placeAt(at)),
-    Number(count),
-    at,
-  );
+  const resolved = resolveKey(flow.problems, input.model, { ...options, group: options.group ?? [] }, placeAt(at));
+  return firstOfEach(flow, 'top', input, resolved, Number(count), at);
 };
 
 const distinct: Connect = (flow, [source, key], at) => {

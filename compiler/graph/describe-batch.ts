@@ -2,6 +2,7 @@ import { parametersOf, type BatchDescription, type PendingWork, type Work } from
 import { withBuilders } from '../../dsl/flow/builder.js';
 import { lineageOf, ownMetadata } from '../../dsl/metadata.js';
 import type { Plan } from '../../runtime/plan/plan.js';
+import { checkJobflowOrder } from '../checks/jobflow-order.js';
 import { checkName } from '../checks/names.js';
 import { ANYTHING, checkOptions, FLAG, required, TEXT } from '../checks/options.js';
 import { collectParameters, type ArgumentUse } from '../checks/parameters.js';
@@ -14,7 +15,7 @@ import { describeJobflow, usesIn, type DescribedJobflow } from './describe-jobfl
 
 export interface DescribedBatch extends Omit<Plan, 'formatVersion' | 'jobflows'> {
   readonly at: Span;
-  readonly jobflows: readonly (DescribedJobflow & { readonly blockers: readonly string[] })[];
+  readonly jobflows: readonly (DescribedJobflow & { readonly at: Span; readonly blockers: readonly string[] })[];
   readonly classes: readonly NamedClass[];
 }
 
@@ -48,6 +49,8 @@ export function describeBatch(compilation: Compilation, owner: unknown): Describ
   const classes = new ClassNames();
   const className = classes.nameOf(batchClass, declaration);
   const jobflows = describeRuns(compilation, classes, listRuns(compilation, batchClass, declaration));
+
+  checkJobflowOrder(problems, jobflows);
 
   const uses = jobflows.flatMap(({ graph }) => usesIn(graph));
   checkSharedState(problems, uses);
@@ -131,6 +134,10 @@ function describeRuns(compilation: Compilation, classes: ClassNames, runs: reado
       return [];
     }
     ids.set(run, jobflow.id);
-    return { ...jobflow, blockers: [...new Set(run.blockers!.flatMap((blocker) => ids.get(blocker) ?? []))] };
+    return {
+      ...jobflow,
+      at: run.at,
+      blockers: [...new Set(run.blockers!.flatMap((blocker) => ids.get(blocker) ?? []))],
+    };
   });
 }

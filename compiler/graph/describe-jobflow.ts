@@ -5,7 +5,7 @@ import type { Jobflow } from '../../runtime/plan/plan.js';
 import { checkName } from '../checks/names.js';
 import { ANYTHING, checkOptions, required, TEXT, wholeNumber, type OptionRules } from '../checks/options.js';
 import type { ArgumentUse } from '../checks/parameters.js';
-import { argumentsIn, describeExport, describeImport, destinationOf } from '../checks/ports.js';
+import { argumentsIn, describeExport, describeImport, filesOf } from '../checks/ports.js';
 import { describeState } from '../checks/state-port.js';
 import type { NamedUse } from '../checks/state.js';
 import { spanOfLiteral, type ClassDeclaration, type PropertyDeclaration } from '../declarations.js';
@@ -41,7 +41,7 @@ export function describeJobflow(
     return problems.report({
       code: 'SU4005',
       at,
-      message: `'${declaration?.name ?? jobflowClass?.name}' is not a jobflow.`,
+      message: `${declaration ? `'${declaration.name}'` : 'This'} is not a jobflow.`,
       fix: 'Extend FlowDescription, mark the class @JobFlow({ name }), and import it from its .ts file.',
     });
 
@@ -139,8 +139,8 @@ function openPorts(
     }
     const next = ports.addExport(port, record.model, at);
     properties[name] = previous ? { previous: ports.addImport(previous, record.model, at), next } : next;
-    const rival = destinations.get(destinationOf(port));
-    destinations.set(destinationOf(port), property);
+    const rival = destinations.get(filesOf(port));
+    destinations.set(filesOf(port), property);
     if (rival)
       problems.report({
         code: 'SU4011',

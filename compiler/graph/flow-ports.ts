@@ -92,9 +92,9 @@ function builderFor(flow: Flow, fallback: Span): FlowBuilder {
       flow.consume(given);
       return CORE_OPERATORS[name](flow, given, compilation.spanAt(site) ?? fallback) ?? UNKNOWN;
     },
-    within(flowPart, build) {
+    within(owner, method, build) {
       const outer = graph.within;
-      graph.within = [...outer, flowPart];
+      graph.within = [...outer, [compilation.declarationOf(owner)?.name ?? [], method].flat().join('.')];
       try {
         return build();
       } finally {

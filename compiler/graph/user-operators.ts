@@ -18,7 +18,7 @@ type Input = KeyedInput & Channel;
 
 /** Adds one use of an operator method to the flow, and returns what its type promises. */
 export function connectOperator(flow: Flow, owner: object, name: string, given: readonly unknown[], at: Span): unknown {
-  const declaration = flow.compilation.declarationOf(owner, { inherit: true });
+  const declaration = flow.compilation.declarationOf(owner, at);
   const operator = findOperator(flow, owner, declaration, name, at);
   const connected = operator && readArguments(flow, operator, given, at);
   if (!declaration || !operator || !connected) return UNKNOWN;

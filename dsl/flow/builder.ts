@@ -19,7 +19,7 @@ export type CoreOperator =
 export interface FlowBuilder {
   operator(site: Site, owner: object, method: string, given: readonly unknown[]): unknown;
   core(site: Site, name: CoreOperator, given: readonly unknown[]): unknown;
-  within<T>(flowPart: string, build: () => T): T;
+  within<T>(owner: object, method: string, build: () => T): T;
 }
 
 /** The compiler's side of a batch's `describe()`. */

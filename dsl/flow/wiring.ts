@@ -96,11 +96,9 @@ export function operators<C extends object>(operatorClass: new () => C): Operato
 
 /** Marks a static method from sources to sources as a named part of a flow. Parts may use other parts. */
 export const FlowPart: MethodDecorator = (target, method, descriptor: PropertyDescriptor) => {
-  const owner = register(target, method) as { name: string };
+  const owner = register(target, method);
   const build = descriptor.value;
-  // Bundlers put `_` before the name of a class that mentions itself.
-  const name = `${owner.name.replace(/^_/, '')}.${String(method)}`;
   descriptor.value = function (this: unknown, ...given: unknown[]): unknown {
-    return activeBuilder('flow').within(name, () => build.apply(this, given));
+    return activeBuilder('flow').within(owner, String(method), () => build.apply(this, given));
   };
 };

@@ -1,0 +1,91 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { expect } from 'chai';
+import { checkFolder, compileFolder, formatDiagnostics, type Diagnostic } from '../../compiler/index.js';
+import { BATCHES } from './cases/batches.js';
+import type { Case } from './cases/case.js';
+import { FLOWS } from './cases/flows.js';
+import { MODELS as MODEL_CASES } from './cases/models.js';
+import { OPERATORS } from './cases/operators.js';
+import { PROJECTS } from './cases/projects.js';
+import { batch, MODELS, PRELUDE, TSCONFIG, workspace } from './workspace.js';
+
+const CASES = [...PROJECTS, ...MODEL_CASES, ...OPERATORS, ...FLOWS, ...BATCHES];
+
+/** These end the compilation, so each needs a folder of its own. */
+const FATAL_CASES: Case[] = [
+  ['a syntax error', 'class {', `TS1005 at "": '}' expected.`],
+  ['no batch', '', 'SU0001 at "": There is no batch in this folder.'],
+  [
+    'code that cannot be bundled',
+    `await 1;${batch('wait', { body: '' })}`,
+    'SU0002 at "await": The code cannot be bundled. Top-level await is currently not supported with the "cjs" output format',
+  ],
+  [
+    'a missing module, once',
+    `import { rate } from './rates.js'; export const copy = rate;${batch('lost', { body: '' })}`,
+    `TS2307 at "'./rates.js'": Cannot find module './rates.js' or its corresponding type declarations.`,
+  ],
+  [
+    'a module that throws',
+    `JSON.stringify(1n);${batch('broken', { body: '' })}`,
+    'SU0003 at "stringify": Loading the code failed: Do not know how to serialize a BigInt',
+  ],
+];
+
+const folderOf = (cases: Case[]) =>
+  workspace({
+    'tsconfig.json': TSCONFIG,
+    'models.ts': MODELS,
+    ...Object.fromEntries(cases.map(([, source], index) => [`${index}.ts`, `${PRELUDE}\n${source}`])),
+  });
+
+function show({ code, at, message, fix }: Diagnostic) {
+  const line = at.length > 0 ? readFileSync(at.file, 'utf8').split('\n')[at.line - 1] : '';
+  const guess = fix?.match(/^Did you mean .*?\?/) ?? [];
+  return [`${code} at "${line.slice(at.column - 1, at.column - 1 + at.length)}": ${message}`, ...guess].join(' ');
+}
+
+describe('diagnostics', () => {
+  let found: readonly Diagnostic[];
+  before(async () => (found = (await checkFolder(folderOf(CASES))).diagnostics));
+
+  CASES.forEach(([title, , ...expected], index) =>
+    it(`report ${title}`, () =>
+      expect(found.filter(({ at }) => basename(at.file) === `${index}.ts`).map(show)).to.eql(expected)),
+  );
+
+  for (const [title, source, ...expected] of FATAL_CASES)
+    it(`report ${title}`, async () => {
+      const { diagnostics, batches } = await compileFolder(folderOf([[title, source]]));
+      expect(diagnostics.map(show)).to.eql(expected);
+      expect(batches).to.eql([]);
+    });
+
+  it('include those on the use of values', async () => {
+    const { diagnostics } = await checkFolder(folderOf([['', 'export const same = Decimal.ONE === Decimal.ZERO;']]));
+    expect(diagnostics.map(({ code }) => code)).to.eql(['SU5001']);
+  });
+
+  it('underline the right place after tabs and wide letters, and show related places', () => {
+    const folder = workspace({ 'a.ts': `\t'店舗' + bad\r\n` });
+    const at = { file: `${folder}/a.ts`, line: 1, column: 9, length: 3 };
+    const related = [{ at: { ...at, length: 0 }, message: 'See.' }];
+    expect(formatDiagnostics([{ code: 'SU0000', at, message: 'No.', related }], folder).split('\n')).to.eql([
+      'a.ts(1,9): error SU0000: No.',
+      "    1 | \t'店舗' + bad",
+      '      | \t         ~~~',
+      '  a.ts(1,9): See.',
+      '',
+    ]);
+  });
+
+  it('each have a case here and an entry in the docs', () => {
+    const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
+    const codesIn = (text: string) => [...new Set(text.match(/SU[0-4]\d{3}/g))].sort();
+    const files = readdirSync(new URL('../../compiler', import.meta.url), { recursive: true }) as string[];
+    const reported = codesIn(files.flatMap((file) => (file.endsWith('.ts') ? read(`compiler/${file}`) : [])).join());
+    expect(codesIn([...CASES, ...FATAL_CASES].join())).to.eql(reported);
+    expect(codesIn(read('docs/diagnostics.md'))).to.eql(reported);
+  });
+});
