@@ -1,6 +1,8 @@
 // Builds dist/. Name steps to run only those: node scripts/build.js bundles
 import { execFileSync } from 'node:child_process';
+import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
+import { resolve as resolvePath } from 'node:path';
 import { build } from 'esbuild';
 import { buildConfigSchema } from './config-schema.js';
 import { buildPlanSchema } from './plan-schema.js';
@@ -36,8 +38,18 @@ const bundleLibrary = () =>
     packages: 'external',
   });
 
+/** TypeScript's tools cannot parse a decorator on a function, so the kernel spells `@inline` as a comment. */
+async function compileKernel() {
+  const { main } = await import('assemblyscript/asc');
+  const readSource = async (name, folder) =>
+    (await readFile(resolvePath(folder, name), 'utf8').catch(() => null))?.replaceAll('// @inline', '@inline') ?? null;
+  const options = { readFile: readSource, stderr: process.stderr };
+  const { error } = await main(['--config', 'runtime/kernel/assembly/asconfig.json'], options);
+  if (error) throw error;
+}
+
 const steps = {
-  kernel: () => runTool('assemblyscript/bin/asc.js', ['--config', 'runtime/kernel/assembly/asconfig.json']),
+  kernel: compileKernel,
   schema: buildPlanSchema,
   config: buildConfigSchema,
   bundles: () => Promise.all([bundleCommands(), bundleLibrary()]),

@@ -62,6 +62,8 @@ export interface ExecutionResult {
   readonly outputs: Readonly<Record<string, OutputResult>>;
   /** How many records passed along each of the jobflow's streams. */
   readonly streamCounts: readonly number[];
+  /** By step id, how many records or groups went to the real method rather than to lowered code. */
+  readonly plainCalls: Readonly<Record<string, number>>;
   readonly spilledBytes: number;
 }
 

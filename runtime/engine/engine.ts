@@ -1,5 +1,82 @@
-import type { Engine, EngineOptions } from './api.js';
+import { tmpdir } from 'node:os';
+import { defer, Observable } from 'rxjs';
+import { kernelModule } from '../kernel/kernel.js';
+import type { Engine, EngineEvent, EngineOptions, Execution } from './api.js';
+import { MAX_OWNER } from './memory/allocator.js';
+import { createMemory, Heap } from './memory/heap.js';
+import { Scope } from './memory/scope.js';
+import { inProcessExecutor, type Session } from './schedule/executor.js';
+import { bytesOf, JobflowRun } from './schedule/jobflow-run.js';
+import { OpenFiles } from './schedule/open-files.js';
+import { Phases } from './schedule/phases.js';
+import { MAIN_THREAD, WorkerPool } from './schedule/worker-pool.js';
+import { tune } from './tuning.js';
 
-export function createEngine(_options: EngineOptions): Engine {
-  throw new Error('The engine is not built yet.');
+/** Starting a thread pays only if it gets about this much to read. */
+const BYTES_WORTH_A_THREAD = 1 << 20;
+
+/** Starts the first worker at once, so that it boots while the caller gets ready. */
+export function createEngine(options: EngineOptions): Engine {
+  const shared = { memory: createMemory(), module: kernelModule() };
+  const heap = new Heap(shared.memory, shared.module, MAIN_THREAD);
+  const executor = options.inProcess
+    ? inProcessExecutor(heap)
+    : new WorkerPool(options.threads, shared, heap.allocator);
+  const tuning = tune({ ...options, threads: executor.threads });
+  const cleanUps = new Set<Promise<void>>();
+  let executions = 0;
+  executor.warmUp(options.tinyPages ? options.threads : 1);
+
+  function execute(execution: Execution): Observable<EngineEvent> {
+    return new Observable((subscriber) => {
+      const { jobflow, code, inputs, plain = false } = execution;
+      const owner = (executions++ % MAX_OWNER) + 1;
+      const files = new OpenFiles();
+      const scope = new Scope(heap, owner);
+      const session: Session = {
+        setting: {
+          owner,
+          jobflow,
+          code,
+          arguments: execution.arguments,
+          plain,
+          tuning,
+          spillDirectory: options.spillDirectory ?? tmpdir(),
+        },
+        notify(notice) {
+          if (notice.kind === 'report') subscriber.next(notice);
+          else if (notice.kind === 'fileOpened') files.add(notice.file);
+          else files.close(notice.file);
+        },
+      };
+      executor.warmUp(Math.ceil(Math.max(0, ...Object.values(inputs).map(bytesOf)) / BYTES_WORTH_A_THREAD));
+      const phases = new Phases(executor, session, scope);
+      const subscription = defer(() =>
+        new JobflowRun(execution, session.setting, scope, phases, files).events(),
+      ).subscribe({
+        next: (event) => subscriber.next(event),
+        error: (error) => subscriber.error(error),
+        complete: () => subscriber.complete(),
+      });
+
+      return () => {
+        subscription.unsubscribe();
+        const cleanUp = executor.end(session).then(() => {
+          files.closeAll();
+          scope.close();
+          heap.allocator.freeAllOf(owner);
+          cleanUps.delete(cleanUp);
+        });
+        cleanUps.add(cleanUp);
+      };
+    });
+  }
+
+  return {
+    execute,
+    async close() {
+      await executor.close();
+      await Promise.all(cleanUps);
+    },
+  };
 }

@@ -1,1 +1,40 @@
-export {};
+// The program of a worker thread: it runs the tasks that it is sent, one at a time.
+import { parentPort, workerData } from 'node:worker_threads';
+import { Heap } from './memory/heap.js';
+import type { FromWorker, ToWorker, WorkerData } from './schedule/worker-pool.js';
+import type { Setting } from './tasks/protocol.js';
+import { runTask } from './tasks/run-task.js';
+import { UserClasses } from './tasks/user-classes.js';
+
+const { memory, module, thread } = workerData as WorkerData;
+const heap = new Heap(memory, module, thread);
+const executions = new Map<number, { setting: Setting; code: UserClasses }>();
+const send = (message: FromWorker): void => parentPort!.postMessage(message);
+
+parentPort!.on('message', (message: ToWorker) => {
+  if (message.kind === 'begin') {
+    executions.set(message.setting.owner, { setting: message.setting, code: new UserClasses(message.setting.code) });
+  } else if (message.kind === 'end') {
+    executions.delete(message.owner);
+  } else {
+    const { setting, code } = executions.get(message.owner)!;
+    const outcome = runTask(heap, setting, code, message.request, send);
+    // A user's error can hold things that cannot be sent to another thread.
+    if ('failure' in outcome && outcome.failure !== 'abandoned') delete outcome.failure.error.cause;
+    afterPrinting(code.isLoaded ? [process.stdout, process.stderr] : [], () => send({ kind: 'done', outcome }));
+  }
+});
+send({ kind: 'ready' });
+
+/** What users print goes through the main thread, and would be lost if this thread were stopped first. */
+function afterPrinting(streams: readonly NodeJS.WriteStream[], action: () => void): void {
+  const busy = streams.find((stream) => stream.writableLength > 0);
+  if (busy)
+    busy.write('', () =>
+      afterPrinting(
+        streams.filter((stream) => stream !== busy),
+        action,
+      ),
+    );
+  else action();
+}

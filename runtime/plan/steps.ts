@@ -21,6 +21,8 @@ export interface RecordUse {
    * changes records nor compares their identity, or it goes through the list just once.
    */
   readonly streamable: boolean;
+  /** If present, the method cannot tell whether these records have any other field. */
+  readonly sees?: readonly string[];
 }
 
 export interface Method {

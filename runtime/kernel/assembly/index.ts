@@ -1,1 +1,21 @@
-export {};
+// The kernel has no static data and no allocator: every thread instantiates it over the one shared memory.
+// A "list" is an array of 32-bit row addresses.
+export { arenaTake } from './arena';
+export { compareCells, compareRows, hashRows } from './compare';
+export { decodeColumn, refuseOtherValues } from './decode';
+export { formatRows, formattedRows } from './format';
+export {
+  clearBytes,
+  copyBytes,
+  gatherRows,
+  listRows,
+  packRows,
+  packedBytes,
+  partitionRows,
+  unpackRows,
+  keepReference,
+} from './rows';
+export { classifyRows, sortRows } from './sort';
+export { addGroups, clearNullMatches, findOrAddRows, findRows, listEntries, moveSlots } from './table';
+export { changeCase, containsText, hasAffix, joinText, sliceText, splitText, textLength, trimText } from './text';
+export { countLines, findRecords, lastRecordEnd, malformedQuote, regularRecords } from './tokenize';

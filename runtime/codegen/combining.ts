@@ -1,0 +1,60 @@
+import type { CombinerOptions } from '../engine/exchange/combiner.js';
+import { partialField } from '../engine/exchange/exchange-layout.js';
+import type { Arena } from '../engine/memory/arena.js';
+import type { Heap } from '../engine/memory/heap.js';
+import { mayRefer, slotOf } from '../engine/rows/layout.js';
+import { REFERENCE_WORD } from '../kernel/abi.js';
+import type { Address } from '../kernel/kernel.js';
+import { accumulate } from './accumulate.js';
+import { CellCode } from './cell-code.js';
+import { Generator, js, type Code } from './code.js';
+
+/** Merges each row into its entry, which `entries` lists. An entry whose header is zero is new. */
+export type CombiningLoop = (rows: Address, entries: Address, count: number, morsel: number, position: number) => void;
+
+/** An entry that cannot take a row is handed to `evict`, and then starts again from that row. */
+export function generateCombining(
+  heap: Heap,
+  { from, to, group, aggregates }: CombinerOptions,
+  arena: Arena,
+  evict: (entry: Address) => void,
+): CombiningLoop {
+  const gen = new Generator('combine');
+  const cells = new CellCode(gen, heap);
+  const byField = new Map(aggregates.map((aggregate) => [partialField(aggregate, group), aggregate]));
+
+  gen.forRange(js`count`, (i) => {
+    const row = gen.const(cells.item(js`rows`, i));
+    const entry = gen.const(cells.item(js`entries`, i));
+    const counts: Code[] = [];
+    const accumulations = [...byField].flatMap(([name, aggregate]) => {
+      const total = js`${entry} + ${slotOf(to, name).offset}`;
+      if (aggregate.kind === 'count') counts.push(cells.double(total));
+      if (aggregate.kind === 'count' || group.includes(name)) return [];
+      const slot = slotOf(from, aggregate.field);
+      const value = js`${row} + ${slot.offset}`;
+      const replace = (): void => {
+        cells.copy(slot.storage, total, value);
+        if (!mayRefer(slot.storage)) return;
+        gen.emit(
+          js`if (${cells.word(total, 3)} === ${REFERENCE_WORD}) ${gen.link(heap.kernel.keepReference)}(${total}, ${arena.address});`,
+        );
+      };
+      return [{ kind: aggregate.kind, slot, total, totalMayBeNull: slot.nullable, value, replace }];
+    });
+
+    gen.if(js`${cells.word(entry, 0)} !== 0`, () => {
+      gen.labelled((full) => {
+        const guard = (test: Code): void => gen.emit(js`if (!(${test})) break ${full};`);
+        for (const commit of accumulations.map((accumulation) => accumulate(cells, guard, accumulation))) commit();
+        for (const count of counts) gen.emit(js`${count} += 1;`);
+        gen.emit(js`continue;`);
+      });
+      gen.emit(js`${gen.link(evict)}(${entry});`);
+    });
+    gen.emit(js`${cells.word(entry, 0)} = position + ${i}; ${cells.word(entry, 1)} = morsel;`);
+    for (const { replace } of accumulations) replace();
+    for (const count of counts) gen.emit(js`${count} = 1;`);
+  });
+  return gen.build(js`rows, entries, count, morsel, position`);
+}

@@ -1,0 +1,83 @@
+import { BatchContext } from '../../../dsl/batch-context.js';
+import { Decimal, Instant, PlainDate, PlainDateTime } from '../../../dsl/values/index.js';
+import type { BUILTINS } from '../../plan/lowered.js';
+import { js } from '../code.js';
+import { asNumber, box, partsAs, read } from './convert.js';
+import { callDecimalClass } from './decimals.js';
+import type { Lowering } from './lowering.js';
+import { callMethod, callReal } from './members.js';
+import { allKnown, fold } from './operators.js';
+import { template } from './text.js';
+import { known, scalar, unsupported, type Host, type Value } from './values.js';
+
+type Name = (typeof BUILTINS)[number];
+type Callable = (...args: unknown[]) => unknown;
+
+const REAL: Record<Name, unknown> = {
+  Decimal,
+  PlainDate,
+  PlainDateTime,
+  Instant,
+  BatchContext,
+  Math,
+  Number,
+  String,
+  BigInt,
+  Boolean,
+};
+
+/** Remembers what a built-in stands for, since `BatchContext.require` takes one as an argument. */
+const standsFor = new WeakMap<Value, unknown>();
+
+export function builtin(low: Lowering, name: Name): Host {
+  const real = REAL[name] as Record<string, Callable> & Callable;
+  const host: Host = {
+    kind: 'host',
+    member: (member) => fold(() => real[member]) ?? unsupported(),
+    call(method, given) {
+      if (method === 'random') unsupported();
+      const args = given.map((arg) => (standsFor.has(arg) ? known(standsFor.get(arg)) : arg));
+      const values = args.map(knownData);
+      // Batch arguments do not change during a run, so they fold like anything else.
+      const folded =
+        allKnown(values) &&
+        fold(() =>
+          (method ? real[method] : real).apply(
+            real,
+            values.map(({ value }) => value),
+          ),
+        );
+      return (
+        folded ||
+        (callFast(low, name, method, args) ??
+          callReal(low, method ? js`${low.gen.link(real)}[${method}]` : low.gen.link(real), args))
+      );
+    },
+  };
+  standsFor.set(host, real);
+  return host;
+}
+
+/** An object of known values, such as `{ year: 2026, month: 4, day: 1 }`, is known too. */
+function knownData(value: Value): Value {
+  if (value.kind !== 'struct') return value;
+  const fields = [...value.fields.values()].map((field) => field.get());
+  return allKnown(fields)
+    ? known(Object.fromEntries([...value.fields.keys()].map((name, i) => [name, fields[i].value])))
+    : value;
+}
+
+function callFast(low: Lowering, name: Name, method: string | undefined, args: readonly Value[]): Value | undefined {
+  const { gen } = low;
+  if (name === 'Math' && method)
+    return scalar('number', gen.const(js`Math[${method}](${args.map((arg) => asNumber(low, arg))})`));
+  if (name === 'Decimal' && method) return callDecimalClass(low, method, args);
+  if (name === 'Number' && !method && args.length === 1)
+    return scalar('number', gen.const(js`Number(${box(low, args[0])})`));
+  if (name === 'String' && !method && args.length === 1) return template(low, [read(low, args[0])]);
+  if (method === 'compare' && args.length === 2) return callMethod(low, args[0], method, [args[1]]);
+  if (name === 'PlainDate' && method === 'from') {
+    return scalar('date', ...partsAs(low, 'date', callReal(low, js`${gen.link(PlainDate)}.from`, args)));
+  }
+  return undefined;
+}

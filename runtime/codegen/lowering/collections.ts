@@ -1,0 +1,60 @@
+import { js } from '../code.js';
+import { box, read } from './convert.js';
+import type { Lowering } from './lowering.js';
+import { allKnown, strictlyEqual } from './operators.js';
+import { known, scalar, unsupported, type Host, type Value } from './values.js';
+import { choose } from './variables.js';
+
+type Entry = readonly [key: Value, value: Value];
+
+/** With more keys than this, one lookup in a real `Map` beats comparing with each. */
+const MOST_COMPARED = 16;
+const MOST_ENTRIES = 256;
+
+/** The value of the first entry with that key. */
+export function lookUpKey(low: Lowering, entries: readonly Entry[], unreadKey: Value, otherwise: Value): Value {
+  const key = read(low, unreadKey);
+  const keys = entries.map((entry) => entry[0]);
+  const values = entries.map((entry) => entry[1]);
+  // A Map finds NaN, and `===` does not.
+  if (!allKnown(keys) || keys.some(({ value }) => Number.isNaN(value))) unsupported();
+  if (entries.length > MOST_COMPARED && key.kind !== 'known' && allKnown(values)) {
+    const map = low.gen.link(new Map(keys.map(({ value }, i) => [value, values[i].value] as const).toReversed()));
+    const real = low.gen.const(box(low, key));
+    return scalar('boxed', low.gen.const(js`${map}.has(${real}) ? ${map}.get(${real}) : ${box(low, otherwise)}`));
+  }
+  if (entries.length > MOST_ENTRIES) unsupported();
+  const cases = entries.map(([candidate, value]) => [strictlyEqual(low, key, candidate), () => value] as const);
+  return choose(low, [...cases, [true, () => otherwise]]);
+}
+
+/** A `Map` or `Set` with constant keys that nothing changes. */
+export function collection(low: Lowering, type: 'Map' | 'Set', items: Value): Host {
+  if (items.kind !== 'tuple') unsupported();
+  const entryOf = (item: Value): Entry => {
+    if (type === 'Set') return [item, item];
+    return item.kind === 'tuple' && item.items.length === 2 ? [item.items[0], item.items[1]] : unsupported();
+  };
+  const byKey = new Map(
+    items.items.map(entryOf).map((entry) => [entry[0].kind === 'known' ? entry[0].value : unsupported(), entry]),
+  );
+  const entries = [...byKey.values()];
+  return {
+    kind: 'host',
+    member: (name) => (name === 'size' ? known(entries.length) : unsupported()),
+    call(name, [key = known(undefined)]) {
+      if (name === 'has')
+        return lookUpKey(
+          low,
+          entries.map(([candidate]) => [candidate, known(true)]),
+          key,
+          known(false),
+        );
+      return name === 'get' && type === 'Map' ? lookUpKey(low, entries, key, known(undefined)) : unsupported();
+    },
+    items: () => ({
+      kind: 'tuple',
+      items: entries.map((entry): Value => (type === 'Set' ? entry[0] : { kind: 'tuple', items: entry })),
+    }),
+  };
+}

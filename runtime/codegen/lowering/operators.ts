@@ -1,0 +1,113 @@
+import type { ArithmeticOperator, ComparisonOperator, UnaryOperator } from '../../plan/lowered.js';
+import { Generator, js, operator, type Code } from '../code.js';
+import { absenceOf, asNumber, booleanValue, box, present, read } from './convert.js';
+import type { Lowering } from './lowering.js';
+import { template, textEquals } from './text.js';
+import {
+  formIn,
+  formOf,
+  known,
+  NULL,
+  PRESENT,
+  scalar,
+  UNDEFINED,
+  unsupported,
+  VALUE_CLASSES,
+  type Known,
+  type Value,
+} from './values.js';
+
+export const negate = (test: Code | boolean): Code | boolean => (typeof test === 'boolean' ? !test : js`!(${test})`);
+
+export const allKnown = (values: Value[]): values is Known[] => values.every(({ kind }) => kind === 'known');
+
+/** Works something out now. Returns undefined if the result is an object that code could go on to change. */
+export function fold(compute: () => unknown): Known | undefined {
+  let value: unknown;
+  try {
+    value = compute();
+  } catch {
+    unsupported();
+  }
+  const isImmutable = value === null || formOf(value) !== 'boxed' || !['object', 'function'].includes(typeof value);
+  return isImmutable ? known(value) : undefined;
+}
+
+function foldOperation(expression: Code, ...operands: Known[]): Known {
+  const gen = new Generator('fold');
+  gen.emit(js`return ${expression};`);
+  const compute = gen.build<(...values: unknown[]) => unknown>(js`a, b`);
+  return fold(() => compute(...operands.map(({ value }) => value)))!;
+}
+
+export function unary(low: Lowering, symbol: UnaryOperator, unread: Value): Value {
+  const operand = present(low, unread);
+  if (operand.kind === 'known') return foldOperation(js`${operator(symbol)}a`, operand);
+  return scalar(
+    formIn(operand) === 'number' ? 'number' : 'boxed',
+    low.gen.const(js`${operator(symbol)}(${box(low, operand)})`),
+  );
+}
+
+export function binary(
+  low: Lowering,
+  symbol: ArithmeticOperator | ComparisonOperator,
+  left: Value,
+  right: Value,
+): Value {
+  if (symbol === '===' || symbol === '!==') {
+    const same = strictlyEqual(low, left, right);
+    return booleanValue(low, symbol === '===' ? same : negate(same));
+  }
+  if ((symbol === '==' || symbol === '!=') && (absenceOf(low, left) === true || absenceOf(low, right) === true)) {
+    const absent = absenceOf(low, absenceOf(low, left) === true ? right : left);
+    return booleanValue(low, symbol === '==' ? absent : negate(absent));
+  }
+  const [a, b] = [read(low, left), read(low, right)];
+  const code = operator(symbol);
+  if (a.kind === 'known' && b.kind === 'known') return foldOperation(js`a ${code} b`, a, b);
+  const forms = [a, b].map((value) => formIn(value.kind === 'maybe' ? value.value : value));
+  if (symbol === '+' && forms.includes('text') && forms.every((form) => form === 'text' || form === 'number'))
+    return template(low, [a, b]);
+
+  const isComparison = ['==', '!=', '<', '<=', '>', '>='].includes(symbol);
+  const isNumeric = forms.every((form) => form === 'number') && symbol !== '==' && symbol !== '!=';
+  const [x, y] = [a, b].map((value) => (isNumeric ? asNumber(low, value) : box(low, value)));
+  return scalar(isComparison ? 'boolean' : isNumeric ? 'number' : 'boxed', low.gen.const(js`(${x}) ${code} (${y})`));
+}
+
+export function strictlyEqual(low: Lowering, left: Value, right: Value): Code | boolean {
+  if (left.kind === 'known' && right.kind !== 'known') return strictlyEqual(low, right, left);
+  if (left.kind === 'unread' && right.kind === 'known' && right.value == null)
+    return right.value === null && absenceOf(low, left);
+  const [a, b] = [read(low, left), read(low, right)];
+  if (a.kind === 'maybe' || b.kind === 'maybe') return maybeEqual(low, a, b);
+
+  const [formA, formB] = [formIn(a), formIn(b)];
+  if (absenceOf(low, b) === true && absenceOf(low, a) === false) return false;
+  if (a.kind === 'row' && b.kind === 'row' && a.layout === b.layout) return js`(${a.address} === ${b.address})`;
+  // Objects compare by identity, which they do not have here.
+  if (!formA || !formB || formA in VALUE_CLASSES || formB in VALUE_CLASSES) unsupported();
+  if (a.kind === 'known' && b.kind === 'known') return a.value === b.value;
+  if (formA === 'text' && formB === 'text') return textEquals(low, a, b);
+  return js`(${box(low, a)} === ${box(low, b)})`;
+}
+
+function maybeEqual(low: Lowering, a: Value, b: Value): Code {
+  const [stateA, stateB] = [stateOf(a), stateOf(b)];
+  const result = low.gen.let(js`${stateA} === ${stateB}`);
+  const [x, y] = [a, b].map((value) => (value.kind === 'maybe' ? value.value : value));
+  if (absenceOf(low, x) === true || absenceOf(low, y) === true) return result;
+  low.gen.if(js`${result} && ${stateA} === ${PRESENT}`, () => {
+    low.attempt(() => low.gen.emit(js`${result} = ${strictlyEqual(low, x, y)};`));
+  });
+  return result;
+}
+
+function stateOf(value: Value): Code {
+  if (value.kind === 'known')
+    return js`${value.value === null ? NULL : value.value === undefined ? UNDEFINED : PRESENT}`;
+  if (value.kind === 'maybe') return js`(${value.state} || ${stateOf(value.value)})`;
+  if (value.kind !== 'scalar' || value.form !== 'boxed') return js`${PRESENT}`;
+  return js`(${value.parts} === null ? ${NULL} : ${value.parts} === undefined ? ${UNDEFINED} : ${PRESENT})`;
+}

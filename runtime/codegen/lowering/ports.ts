@@ -1,0 +1,87 @@
+// What the engine hands to a method: lists, groups and views.
+import { partialField } from '../../engine/exchange/exchange-layout.js';
+import { ResidentTable } from '../../engine/exchange/lookup-table.js';
+import type { OpenView } from '../../engine/operators/views.js';
+import { findSlot, type Layout } from '../../engine/rows/layout.js';
+import type { Aggregate } from '../../plan/steps.js';
+import { accumulate } from '../accumulate.js';
+import { js, type Code } from '../code.js';
+import type { Lowering } from './lowering.js';
+import { prepareFields } from './store.js';
+import { int, unsupported, type Host, type List, type Row, type Value } from './values.js';
+
+export interface RowList extends List {
+  readonly layout: Layout;
+  at(index: Code): Row;
+}
+
+export function rowList(low: Lowering, layout: Layout, length: Code, addressAt: (index: Code) => Code): RowList {
+  return {
+    kind: 'list',
+    layout,
+    length,
+    at: (index) => ({ kind: 'row', layout, address: low.gen.const(addressAt(index)) }),
+  };
+}
+
+/** The rows of one key of a table. Memory at address zero is zero, so "no row" has a length of nothing. */
+export function matchList(low: Lowering, layout: Layout, first: Code): RowList {
+  return rowList(
+    low,
+    layout,
+    low.gen.const(low.cells.word(first, 0)),
+    (i) => js`(${first} + Math.imul(${i}, ${layout.stride})) | 0`,
+  );
+}
+
+export function viewValue(low: Lowering, { table, keyed, probe }: OpenView): Value {
+  if (!(table instanceof ResidentTable)) return { kind: 'host', call: unsupported };
+  if (!keyed) return matchList(low, table.layout, js`${table.findOne(probe.row, probe.key)}`);
+  return {
+    kind: 'host',
+    call(name, args) {
+      if (name !== 'find' || args.length !== table.group.length) unsupported();
+      prepareFields(
+        low,
+        table.group.map((field, i) => [findSlot(probe.layout, field)!, args[i]]),
+      )(js`${probe.row}`);
+      const first = low.gen.const(js`${low.gen.link(table)}.findOne(${probe.row}, ${low.gen.link(probe.key)})`);
+      return matchList(low, table.layout, first);
+    },
+  };
+}
+
+/** A `Group`. If `partialKey` is given, the rows are partial aggregates of that key. */
+export function groupValue(low: Lowering, rows: RowList, partialKey: readonly string[] | undefined): Host {
+  return {
+    kind: 'host',
+    call(kind, [field]) {
+      if (kind === 'count')
+        return partialKey ? total(low, rows, 'sum', partialField({ kind }, partialKey)) : int(rows.length);
+      if (kind !== 'sum' && kind !== 'min' && kind !== 'max' && kind !== 'any') unsupported();
+      if (field?.kind !== 'known' || typeof field.value !== 'string') unsupported();
+      const aggregate: Aggregate = { kind, field: field.value };
+      return total(low, rows, kind, partialKey ? partialField(aggregate, partialKey) : aggregate.field);
+    },
+  };
+}
+
+/** Lowered code never sees an empty group, so the first row can start the total. */
+function total(low: Lowering, rows: RowList, kind: Exclude<Aggregate['kind'], 'count'>, field: string): Value {
+  const { gen, cells } = low;
+  const slot = findSlot(rows.layout, field) ?? unsupported();
+  const cellAt = (index: Code): Code => js`${rows.at(index).address} + ${slot.offset}`;
+  if (kind === 'any' && !slot.nullable) return { kind: 'unread', slot, cell: cellAt(js`0`) };
+  if (kind === 'sum' && !['int', 'decimal', 'number', 'bigint'].includes(slot.type)) unsupported();
+
+  const cell = js`${low.scope.constants.take(16)}`;
+  if (kind === 'sum') gen.emit(js`${cells.double(cell)} = ${cells.double(cell, 1)} = 0;`);
+  else cells.copy(slot.storage, cell, cellAt(js`0`));
+  const totalMayBeNull = slot.nullable && kind !== 'sum';
+  gen.forRange(rows.length, (index) => {
+    const value = cellAt(index);
+    const replace = (): void => cells.copy(slot.storage, cell, value);
+    accumulate(cells, low.guard, { kind, slot, total: cell, totalMayBeNull, value, replace })();
+  });
+  return { kind: 'unread', slot: { ...slot, nullable: totalMayBeNull }, cell };
+}

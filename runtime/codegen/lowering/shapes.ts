@@ -1,0 +1,80 @@
+import { Decimal } from '../../../dsl/values/index.js';
+import type { Layout } from '../../engine/rows/layout.js';
+import { formOf, unsupported, type Form, type Value } from './values.js';
+
+type Core =
+  | { readonly kind: 'known'; readonly value: unknown }
+  | { readonly kind: 'scalar'; readonly form: Form; readonly scale?: number; readonly isInt?: boolean }
+  | { readonly kind: 'row'; readonly layout: Layout }
+  | { readonly kind: 'struct'; readonly fields: ReadonlyMap<string, Shape> };
+
+/** All that a variable may hold. Shapes only ever widen, a bounded number of times, so passes come to an end. */
+export interface Shape {
+  readonly mayBeAbsent: boolean;
+  /** Undefined if it never holds anything but null or undefined. */
+  readonly core?: Core;
+}
+
+export const EMPTY: Shape = { mayBeAbsent: false };
+
+export function shapeOf(value: Value): Shape {
+  const always = (core: Core): Shape => ({ mayBeAbsent: false, core });
+  switch (value.kind) {
+    case 'known':
+      return value.value == null ? { mayBeAbsent: true } : always(value);
+    case 'maybe':
+      return { ...shapeOf(value.value), mayBeAbsent: true };
+    case 'scalar':
+    case 'row':
+      return always(value);
+    case 'unread': {
+      const { type, nullable } = value.slot;
+      const form = type === 'string' ? 'text' : type === 'int' ? 'number' : type === 'bigint' ? 'boxed' : type;
+      return { mayBeAbsent: nullable, core: { kind: 'scalar', form, isInt: type === 'int' } };
+    }
+    case 'struct':
+      return always({ kind: 'struct', fields: new Map([...value.fields].map(([name, field]) => [name, field.shape])) });
+    default:
+      return unsupported();
+  }
+}
+
+/** A shape that covers both. It is `a` itself if that already does. */
+export function widen(a: Shape, b: Shape): Shape {
+  const core = a.core && b.core ? widenCore(a.core, b.core) : (a.core ?? b.core);
+  const mayBeAbsent = a.mayBeAbsent || b.mayBeAbsent;
+  return core === a.core && mayBeAbsent === a.mayBeAbsent ? a : { mayBeAbsent, core };
+}
+
+function widenCore(a: Core, b: Core): Core {
+  if (a.kind === 'known' && b.kind === 'known' && isSame(a.value, b.value)) return a;
+  if (a.kind === 'row' && b.kind === 'row' && a.layout === b.layout) return a;
+  if (a.kind === 'struct' && b.kind === 'struct') {
+    if (a.fields.size !== b.fields.size) unsupported();
+    const fields = new Map(
+      [...a.fields].map(([name, shape]) => [name, widen(shape, b.fields.get(name) ?? unsupported())]),
+    );
+    return [...fields].every(([name, shape]) => shape === a.fields.get(name)) ? a : { kind: 'struct', fields };
+  }
+  const [x, y] = [asScalar(a), asScalar(b)];
+  const form = x.form === y.form ? x.form : 'boxed';
+  const scale = x.scale === y.scale ? x.scale : undefined;
+  const isInt = Boolean(x.isInt && y.isInt);
+  const unchanged = a.kind === 'scalar' && a.form === form && a.scale === scale && Boolean(a.isInt) === isInt;
+  return unchanged ? a : { kind: 'scalar', form, scale, isInt };
+}
+
+/** Each pass makes its own instances of constant decimals and dates. */
+const isSame = (a: unknown, b: unknown): boolean =>
+  typeof a === 'object' ? formOf(a) === formOf(b) && String(a) === String(b) : Object.is(a, b);
+
+function asScalar(core: Core): Core & { kind: 'scalar' } {
+  if (core.kind !== 'known') return core.kind === 'scalar' ? core : unsupported();
+  const { value } = core;
+  return {
+    kind: 'scalar',
+    form: formOf(value),
+    scale: value instanceof Decimal ? value.scale : undefined,
+    isInt: Number.isSafeInteger(value),
+  };
+}

@@ -1,0 +1,161 @@
+import type { Layout } from '../../engine/rows/layout.js';
+import type { LoweredMethod } from '../../plan/lowered.js';
+import { js, type Code } from '../code.js';
+import { partsAs, read } from './convert.js';
+import type { Lowering } from './lowering.js';
+import { EMPTY, shapeOf, widen, type Shape } from './shapes.js';
+import { known, NULL, PRESENT, UNDEFINED, unsupported, type Struct, type Value } from './values.js';
+
+/** What the code of one call can name. */
+export interface Environment {
+  readonly constants: LoweredMethod['constants'];
+  readonly variables: Map<string, Variable>;
+  readonly outer?: Environment;
+}
+
+/** Local variables of the generated code, enough for any value of one shape. */
+class Storage {
+  private readonly state: Code | undefined;
+  private readonly parts: Code[] = [];
+  private readonly fields = new Map<string, Storage>();
+
+  constructor(
+    private readonly low: Lowering,
+    readonly shape: Shape,
+  ) {
+    const { gen } = low;
+    const { core } = shape;
+    if (shape.mayBeAbsent) this.state = gen.let(js`${UNDEFINED}`);
+    if (core?.kind === 'struct')
+      for (const [name, field] of core.fields) this.fields.set(name, new Storage(low, field));
+    if (core?.kind === 'row') this.parts.push(gen.let(js`0`));
+    if (core?.kind === 'scalar') {
+      // Starting from a value of the right type lets V8 keep each part in a register.
+      const count = core.form === 'decimal' || core.form === 'datetime' || core.form === 'instant' ? 2 : 1;
+      while (this.parts.length < count) this.parts.push(gen.let(js`${core.form === 'boolean' ? false : 0}`));
+    }
+  }
+
+  /** A copy, which later assignments leave alone. */
+  get(): Value {
+    const value = this.getCore();
+    return this.state ? { kind: 'maybe', state: this.low.gen.const(this.state), value } : value;
+  }
+
+  set(unread: Value): void {
+    const { low, state } = this;
+    const value = read(low, unread);
+    const isAbsent = value.kind === 'known' && value.value == null;
+    if (value.kind === 'maybe') {
+      if (value.value.kind !== 'known' || value.value.value != null) {
+        low.gen.if(js`${value.state} === ${PRESENT}`, () => this.setCore(value.value));
+      }
+    } else if (!isAbsent) this.setCore(value);
+
+    const absence = value.kind === 'known' && value.value === null ? NULL : UNDEFINED;
+    if (state) low.gen.emit(js`${state} = ${value.kind === 'maybe' ? value.state : isAbsent ? absence : PRESENT};`);
+  }
+
+  private getCore(): Value {
+    const { low } = this;
+    const { core } = this.shape;
+    if (!core) return this.state ? known(undefined) : unsupported();
+    const parts = this.parts.map((part) => low.gen.const(part));
+    if (core.kind === 'known') return known(core.value);
+    if (core.kind === 'row') return { kind: 'row', layout: core.layout, address: parts[0] };
+    if (core.kind === 'scalar') return { kind: 'scalar', form: core.form, scale: core.scale, isInt: core.isInt, parts };
+    return struct(
+      low,
+      A_COPY,
+      [...this.fields].map(([name, field]) => [name, field.get()]),
+    );
+  }
+
+  private setCore(value: Value): void {
+    const { low } = this;
+    const { core } = this.shape;
+    if (value.kind === 'struct') {
+      low.outdated ||= !isCopied(low, value);
+      low.findings.copied.add(value.place);
+      for (const [name, field] of this.fields) field.set(value.fields.get(name)!.get());
+    }
+    const parts =
+      value.kind === 'row' ? [value.address] : core?.kind === 'scalar' ? partsAs(low, core.form, value) : [];
+    parts.forEach((part, i) => low.gen.emit(js`${this.parts[i]} = ${part};`));
+  }
+}
+
+/** A variable, a struct's field, or the result of something with several paths. Until it changes, it costs nothing. */
+export class Variable {
+  private storage: Storage | undefined;
+
+  /** Without a first value, it must be set on every path before it is read. */
+  constructor(
+    private readonly low: Lowering,
+    private readonly place: string,
+    private readonly first?: Value,
+  ) {
+    const shape = low.findings.shapes.get(place);
+    if (shape) this.storage = new Storage(low, shape);
+    if (shape && first) this.set(first);
+  }
+
+  get changes(): boolean {
+    return this.storage !== undefined;
+  }
+
+  get shape(): Shape {
+    return this.storage?.shape ?? (this.first ? shapeOf(this.first) : EMPTY);
+  }
+
+  get(): Value {
+    return this.storage?.get() ?? this.first ?? unsupported();
+  }
+
+  set(value: Value): void {
+    const { low } = this;
+    const shape = widen(this.shape, shapeOf(value));
+    if (shape !== this.storage?.shape) {
+      low.findings.shapes.set(this.place, widen(low.findings.shapes.get(this.place) ?? EMPTY, shape));
+      low.outdated = true;
+      this.storage = new Storage(low, shape);
+    }
+    this.storage.set(value);
+  }
+}
+
+const A_COPY = 'copy';
+
+export const isCopied = (low: Lowering, { place }: Struct): boolean =>
+  place === A_COPY || low.findings.copied.has(place);
+
+/** Of fields with the same name, the last counts. */
+export function struct(low: Lowering, place: string, fields: Iterable<readonly [string, Value]>): Struct {
+  const variables = [...new Map(fields)].map(
+    ([name, value]) => [name, new Variable(low, `${place}.${name}`, value)] as const,
+  );
+  return { kind: 'struct', place, fields: new Map(variables) };
+}
+
+export const fieldsOfRow = (layout: Layout, address: Code): [string, Value][] =>
+  layout.slots.map((slot) => [slot.name, { kind: 'unread', slot, cell: js`${address} + ${slot.offset}` }]);
+
+/** A record that the method may change. The row itself stays as it is. */
+export const ownRecord = (low: Lowering, name: string, layout: Layout, address: Code): Struct =>
+  struct(low, low.place(name), fieldsOfRow(layout, address));
+
+/** The value of the first case whose test holds. */
+export function choose(low: Lowering, cases: readonly (readonly [Code | boolean, () => Value])[]): Value {
+  const possible = cases.filter(([test]) => test !== false);
+  if (possible[0][0] === true) return possible[0][1]();
+  const result = new Variable(low, low.place('choice'));
+  low.gen.labelled((done) => {
+    for (const [test, value] of possible) {
+      low.gen.if(js`${test}`, () => {
+        low.attempt(() => result.set(value()));
+        low.gen.emit(js`break ${done};`);
+      });
+    }
+  });
+  return result.get();
+}

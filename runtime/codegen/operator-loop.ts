@@ -1,0 +1,130 @@
+import type { Operator } from '../engine/operators/operator.js';
+import type { RowOutput } from '../engine/rows/row-output.js';
+import type { Address } from '../kernel/kernel.js';
+import type { Method } from '../plan/steps.js';
+import { js, type Code } from './code.js';
+import { closureOf, inlineThen } from './lowering/evaluate.js';
+import { Findings, Lowering } from './lowering/lowering.js';
+import { viewValue } from './lowering/ports.js';
+import { prepareRecord } from './lowering/store.js';
+import { known, unsupported, type Closure, type Host, type Value } from './lowering/values.js';
+
+/**
+ * Does the records or groups from `from` up to `count`, and returns the index of the first that it must leave to the
+ * real method, or `count`. What the two addresses are is up to the kind of operator.
+ */
+export type OperatorLoop = (from: number, count: number, first: Address, second: Address) => number;
+
+const MOST_PASSES = 24;
+
+/** An output, whose count is kept in a local variable while the loop runs. */
+export class LoopOutput {
+  readonly count: Code;
+  /** How many records the current call has added. */
+  readonly added: Code;
+  private readonly self: Code;
+
+  constructor(
+    private readonly low: Lowering,
+    private readonly output: RowOutput,
+  ) {
+    this.self = low.gen.link(output);
+    this.count = low.gen.let(js`${this.self}.count | 0`);
+    this.added = low.gen.let(js`0`);
+  }
+
+  pass(row: Code): void {
+    const { gen, cells } = this.low;
+    gen.emit(js`${cells.item(this.output.list, this.count)} = ${row};`);
+    gen.if(js`++${this.count} === ${this.output.capacity}`, () => {
+      gen.emit(js`${this.self}.count = ${this.count}; ${this.count} = 0; ${this.self}.flush();`);
+    });
+  }
+
+  add(record: Value): void {
+    const { layout, rows } = this.output;
+    const write = prepareRecord(this.low, layout, record);
+    const row = this.low.gen.const(js`(${rows} + Math.imul(${this.count}, ${layout.stride})) | 0`);
+    write(row);
+    this.pass(row);
+  }
+
+  asResult(): Host {
+    return {
+      kind: 'host',
+      call: (name, [record]) => {
+        if (name !== 'add' || !record) unsupported();
+        this.add(record);
+        this.low.gen.emit(js`${this.added}++;`);
+        return known(undefined);
+      },
+    };
+  }
+
+  finish(): void {
+    this.low.gen.emit(
+      js`${this.self}.count = ${this.count}; ${this.self}.alreadyAdded = i < count ? ${this.added} : 0;`,
+    );
+  }
+}
+
+/** What the body of a loop is built from. The current index is `i`. */
+export class LoopBuilder {
+  readonly outputs: LoopOutput[];
+  /** Whether any path gets through a call without handing over. */
+  canFinish = false;
+
+  constructor(
+    readonly low: Lowering,
+    private readonly operator: Operator,
+  ) {
+    this.outputs = operator.outputs.map((output) => new LoopOutput(low, output));
+  }
+
+  /** The operator's views, any `Result`s, and its values. */
+  trailing(withResults = false): Value[] {
+    const { views, values } = this.operator;
+    return [
+      ...views.map((view) => viewValue(this.low, view)),
+      ...(withResults ? this.outputs.map((output) => output.asResult()) : []),
+      ...values.map(constantValue),
+    ];
+  }
+
+  closure({ lowered }: Method): Closure {
+    return lowered === undefined ? unsupported() : closureOf(this.operator.task.jobflow.lowered[lowered]);
+  }
+
+  /** Inlines the operator's method, and what is done with its result. */
+  call(args: readonly Value[], then: (result: Value) => void): void {
+    inlineThen(this.low, this.closure(this.operator.call.method), args, (result) => {
+      then(result);
+      this.canFinish = true;
+    });
+  }
+}
+
+const constantValue = (value: unknown): Value =>
+  Array.isArray(value) ? { kind: 'tuple', items: value.map(constantValue) } : known(value);
+
+/** Undefined if the operator's method cannot be lowered at all. */
+export function generateLoop(operator: Operator, body: (builder: LoopBuilder) => void): OperatorLoop | undefined {
+  const findings = new Findings();
+  for (let pass = 0; pass < MOST_PASSES; pass++) {
+    const low = new Lowering(operator.id, operator.task.scope, operator.temporaries, findings);
+    const { gen } = low;
+    const builder = new LoopBuilder(low, operator);
+    gen.block(js`try`, () =>
+      gen.block(js`${low.loop}: for (; i < count; i++)`, () => {
+        for (const { added } of builder.outputs) gen.emit(js`${added} = 0;`);
+        low.attempt(() => body(builder));
+      }),
+    );
+    // The real method will throw the same error, from the user's own line. Only faulty generated code names no variable.
+    gen.emit(js`catch (error) { if (error instanceof ReferenceError) throw error; }`);
+    for (const output of builder.outputs) output.finish();
+    gen.emit(js`return i;`);
+    if (!low.outdated) return builder.canFinish ? gen.build(js`i, count, first, second`) : undefined;
+  }
+  return undefined;
+}

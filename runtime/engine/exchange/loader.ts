@@ -1,0 +1,93 @@
+import type { Address } from '../../kernel/kernel.js';
+import { readFully } from '../file-io.js';
+import type { Heap } from '../memory/heap.js';
+import type { Region, Scope } from '../memory/scope.js';
+import type { Layout } from '../rows/layout.js';
+import { rowShape, type RowKey } from '../rows/row-key.js';
+import { IN_MEMORY, totalBytes, type Segment } from './runs.js';
+
+const SORT_BYTES_A_ROW = 32;
+const SORT_COUNTS_BYTES = 16 << 10;
+const KEPT_BYTES = 32 << 20;
+
+/** Brings segments into working memory, where they stay until the next load. */
+export class Loader {
+  /** The list of the rows. */
+  rows: Address = 0;
+  count = 0;
+  bytes = 0;
+  /** After `hash`, each row's hash; after `sort`, each group's. */
+  hashes: Address = 0;
+  /** After `sort`, the index of each group's first row, and then the row count. */
+  starts: Address = 0;
+  groups = 0;
+  readonly shape: Address;
+  private readonly heap: Heap;
+  private readonly data: Region;
+  private readonly lists: Region;
+  private readonly work: Region;
+
+  constructor(
+    scope: Scope,
+    readonly layout: Layout,
+  ) {
+    this.heap = scope.heap;
+    this.shape = rowShape(scope, layout);
+    this.data = scope.region();
+    this.lists = scope.region();
+    this.work = scope.region();
+  }
+
+  /** The working memory that loading and sorting so many bytes takes. */
+  memoryFor(bytes: number): number {
+    return bytes + Math.ceil(bytes / this.layout.stride) * (SORT_BYTES_A_ROW + 12);
+  }
+
+  load(segments: readonly Segment[]): this {
+    const { kernel, bytes: memory } = this.heap;
+    this.bytes = totalBytes(segments);
+    const start = this.data.reserve(this.bytes);
+    let end = start;
+    for (const { file, position, bytes } of segments) {
+      if (file === IN_MEMORY) kernel.copyBytes(end, position, bytes);
+      else if (readFully(file, memory, end, bytes, position) < bytes) throw new Error('A spill file was cut short.');
+      end += bytes;
+    }
+
+    const listBytes = (Math.ceil(this.bytes / this.layout.stride) + 1) * 4;
+    this.rows = this.lists.reserve(3 * listBytes);
+    this.hashes = this.rows + listBytes;
+    this.starts = this.hashes + listBytes;
+    this.count = kernel.unpackRows(start, end, this.shape, this.rows);
+    return this;
+  }
+
+  hash({ terms, groupTerms }: RowKey): this {
+    this.heap.kernel.hashRows(this.rows, this.count, terms, groupTerms, this.hashes);
+    return this;
+  }
+
+  sort(key: RowKey): this {
+    const { rows, count, hashes, starts } = this.hash(key);
+    const work = this.work.reserve(count * SORT_BYTES_A_ROW + SORT_COUNTS_BYTES);
+    this.groups = this.heap.kernel.sortRows(
+      rows,
+      count,
+      key.terms,
+      key.termCount,
+      key.groupTerms,
+      hashes,
+      starts,
+      work,
+    );
+    if (this.work.capacity > KEPT_BYTES) this.work.release();
+    return this;
+  }
+
+  /** Says that the rows are no longer needed, so that the memory of an unusually large load can be given back. */
+  done(): void {
+    if (this.data.capacity <= KEPT_BYTES) return;
+    this.data.release();
+    this.lists.release();
+  }
+}

@@ -1,0 +1,118 @@
+// Rows too many to sort at once are first divided around pivots drawn from a sample of them.
+import { PARTITIONS } from '../../kernel/abi.js';
+import type { Address } from '../../kernel/kernel.js';
+import type { Scope } from '../memory/scope.js';
+import type { Layout } from '../rows/layout.js';
+import type { RowKey } from '../rows/row-key.js';
+import type { Task } from '../tasks/task.js';
+import { Loader } from './loader.js';
+import { KEEP_ORDINALS, RunWriter } from './run-writer.js';
+import { coalesce, totalBytes, type Segment } from './runs.js';
+
+/** Each pivot has a partition for the rows equal to it, and one on either side. */
+const MOST_PIVOTS = PARTITIONS / 2 - 1;
+const SAMPLES_A_PIVOT = 16;
+const MOST_SAMPLED_LOADS = 128;
+
+/** Rows at rest, and how they sort. A key with grouping terms is divided by those alone, so that groups stay whole. */
+export interface Sortable {
+  readonly layout: Layout;
+  readonly key: RowKey;
+  readonly segments: readonly Segment[];
+}
+
+/** Segments in lots that are cheap to load. */
+export function inLots(task: Task, segments: readonly Segment[]): Segment[][] {
+  const sizes = segments.map(({ bytes }) => bytes);
+  return coalesce(sizes, task.tuning.loadBytes).map((range) => segments.slice(...range));
+}
+
+/** Returns a writer whose runs hold the pivots, in order. */
+export function choosePivots(task: Task, scope: Scope, { layout, key, segments }: Sortable): RunWriter {
+  const { heap, tuning } = task;
+  const bytes = totalBytes(segments);
+  const wanted = Math.min(MOST_PIVOTS, Math.ceil((2 * bytes) / tuning.loadBytes));
+  const loader = new Loader(scope, layout);
+  const picked = scope.list(1);
+  const pickEvenly = (count: number, into: RunWriter, rowAt: (index: number) => Address, length: number): void => {
+    for (const index of spread(count, length)) {
+      heap.setItem(picked, 0, rowAt(index));
+      into.add(picked, 1, 0, 0, KEEP_ORDINALS);
+    }
+  };
+  const newWriter = (): RunWriter => new RunWriter(task, scope, { from: layout, to: layout, partitioned: false });
+  const loadedRow = (index: number): Address => heap.item(loader.rows, index);
+
+  const sample = newWriter();
+  const lots = inLots(task, segments);
+  const sampled = spread(MOST_SAMPLED_LOADS, lots.length);
+  for (const lot of sampled) {
+    loader.load(lots[lot]);
+    // Long rows get a smaller sample, so that it always fits in memory.
+    const affordable = Math.floor((tuning.certainLoadBytes / sampled.length / loader.bytes) * loader.count);
+    const count = Math.max(1, Math.min(affordable, Math.ceil((wanted * SAMPLES_A_PIVOT) / sampled.length)));
+    pickEvenly(count, sample, loadedRow, loader.count);
+  }
+  sample.flush();
+
+  const pivots = newWriter();
+  loader.load(sample.runs).sort(key);
+  pickEvenly(wanted, pivots, loadedRow, loader.count);
+  pivots.flush();
+  sample.discard();
+  return pivots;
+}
+
+/** Up to `count` different indexes below `length`, evenly spaced. */
+function spread(count: number, length: number): number[] {
+  const taken = Math.min(count, length);
+  return Array.from({ length: taken }, (_, i) => Math.floor(((i + 0.5) * length) / taken));
+}
+
+/** Writes rows to the partitions that the pivots mark out. */
+export class Divider {
+  readonly writer: RunWriter;
+  private readonly loader: Loader;
+  private readonly pivots: Loader;
+  private readonly words: Address;
+
+  constructor(
+    private readonly task: Task,
+    scope: Scope,
+    private readonly rows: Omit<Sortable, 'segments'>,
+    private readonly chosen: Sortable,
+  ) {
+    this.writer = new RunWriter(task, scope, { from: rows.layout, to: rows.layout, partitioned: true });
+    this.loader = new Loader(scope, rows.layout);
+    this.pivots = new Loader(scope, chosen.layout).load(chosen.segments).hash(chosen.key);
+    this.words = scope.allocate(MOST_PIVOTS * 8).address;
+  }
+
+  divide(segments: readonly Segment[]): void {
+    const { pivots, task } = this;
+    const { key } = this.rows;
+    const byGroup = key.groupTerms > 0;
+    const termCount = byGroup ? key.groupTerms : key.termCount;
+    for (const lot of inLots(task, segments)) {
+      task.throwIfUnwanted();
+      const { rows, count, hashes } = this.loader.load(lot).hash(key);
+      task.heap.kernel.classifyRows(
+        rows,
+        count,
+        key.terms,
+        hashes,
+        pivots.rows,
+        pivots.count,
+        this.chosen.key.terms,
+        pivots.hashes,
+        termCount,
+        byGroup,
+        this.words,
+      );
+      for (let done = 0; done < count; done += task.tuning.batchRows) {
+        const batch = Math.min(task.tuning.batchRows, count - done);
+        this.writer.add(rows + done * 4, batch, hashes + done * 4, 0, KEEP_ORDINALS);
+      }
+    }
+  }
+}

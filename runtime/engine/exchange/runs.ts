@@ -1,0 +1,70 @@
+import { PARTITIONS } from '../../kernel/abi.js';
+import type { Address } from '../../kernel/kernel.js';
+import type { Allocator } from '../memory/allocator.js';
+import type { Range } from '../tasks/protocol.js';
+
+export const IN_MEMORY = -1;
+export const INDEX_BYTES = (PARTITIONS + 1) * 4;
+
+/** Packed rows at rest: at an address if `file` is `IN_MEMORY`, or else at a position in that file. */
+export interface Segment {
+  readonly file: number;
+  readonly position: number;
+  readonly bytes: number;
+}
+
+/** What one thread put to rest at one time. */
+export interface Run extends Segment {
+  readonly rows: number;
+  /** The high word of its rows' ordinals, if it belongs to an `ordered` exchange. */
+  readonly morsel: number;
+  /** Lists the offset of each partition, and then the size; zero if the run is not partitioned. */
+  readonly index: Address;
+}
+
+export const totalBytes = (segments: readonly Segment[]): number => segments.reduce((sum, { bytes }) => sum + bytes, 0);
+
+/** The parts of partitioned runs that hold a range of partitions. */
+export function segmentsOf(i32: Int32Array, runs: readonly Run[], [from, to]: Range): Segment[] {
+  const segments: Segment[] = [];
+  for (const { file, position, index } of runs) {
+    const start = i32[(index >> 2) + from];
+    const bytes = i32[(index >> 2) + to] - start;
+    if (bytes > 0) segments.push({ file, position: position + start, bytes });
+  }
+  return segments;
+}
+
+export function partitionSizes(i32: Int32Array, runs: readonly Run[]): Float64Array {
+  const sizes = new Float64Array(PARTITIONS);
+  for (const { index } of runs) {
+    for (let p = 0, word = index >> 2; p < PARTITIONS; p++, word++) sizes[p] += i32[word + 1] - i32[word];
+  }
+  return sizes;
+}
+
+/** Joins neighbours into ranges of at most `target` bytes, except that one item is never cut. Leaves out empty ones. */
+export function coalesce(sizes: ArrayLike<number>, target: number): Range[] {
+  const ranges: Range[] = [];
+  for (let from = 0; from < sizes.length;) {
+    let bytes = sizes[from];
+    let to = from + 1;
+    if (bytes > 0) {
+      while (to < sizes.length && bytes + sizes[to] <= target) bytes += sizes[to++];
+      ranges.push([from, to]);
+    }
+    from = to;
+  }
+  return ranges;
+}
+
+/** Frees the memory of runs. Their files are closed apart, since runs share them. */
+export function freeRuns(allocator: Allocator, runs: readonly Run[]): void {
+  for (const { file, position, bytes, index } of runs) {
+    if (file === IN_MEMORY) allocator.free({ address: position, bytes });
+    if (index !== 0) allocator.free({ address: index, bytes: INDEX_BYTES });
+  }
+}
+
+export const filesOf = (segments: readonly Segment[]): Set<number> =>
+  new Set(segments.map(({ file }) => file).filter((file) => file !== IN_MEMORY));

@@ -1,0 +1,57 @@
+import type { Address } from '../../kernel/kernel.js';
+import type { Block } from './allocator.js';
+import type { Scope } from './scope.js';
+
+const FIRST_BLOCK_BYTES = 3 << 10;
+const LARGEST_BLOCK_BYTES = 1 << 20;
+const STATE_BYTES = 8;
+
+/** Small pieces of memory that are given back together. The kernel takes from it too, so its state lies in memory. */
+export class Arena {
+  /** Of the state: the next free address and the end of the current block. */
+  readonly address: Address;
+  private readonly i32: Int32Array;
+  private blocks: Block[] = [];
+  /** The size of its blocks. */
+  bytes = 0;
+
+  constructor(private readonly scope: Scope) {
+    this.i32 = scope.heap.i32;
+    this.address = scope.allocate(STATE_BYTES + FIRST_BLOCK_BYTES).address;
+    this.use(this.address + STATE_BYTES, FIRST_BLOCK_BYTES);
+  }
+
+  take(bytes: number): Address {
+    return this.scope.heap.kernel.arenaTake(this.address, bytes);
+  }
+
+  /** Gives back the last piece from `end` on. */
+  giveBack(end: Address): void {
+    this.i32[this.address >> 2] = (end + 7) & ~7;
+  }
+
+  grow(needed: number): void {
+    const doubled = Math.min(2 * Math.max(this.bytes, FIRST_BLOCK_BYTES), LARGEST_BLOCK_BYTES);
+    const block = this.scope.allocate(Math.max(needed, doubled));
+    this.blocks.push(block);
+    this.bytes += block.bytes;
+    this.use(block.address, block.bytes);
+  }
+
+  /** Keeps the last block, which is the largest, for the next round. */
+  reset(): void {
+    const last = this.blocks.at(-1);
+    if (!last) return this.use(this.address + STATE_BYTES, FIRST_BLOCK_BYTES);
+    if (this.blocks.length > 1) {
+      for (const block of this.blocks) if (block !== last) this.scope.free(block);
+      this.blocks = [last];
+      this.bytes = last.bytes;
+    }
+    this.use(last.address, last.bytes);
+  }
+
+  private use(start: Address, bytes: number): void {
+    this.i32[this.address >> 2] = start;
+    this.i32[(this.address >> 2) + 1] = start + bytes;
+  }
+}

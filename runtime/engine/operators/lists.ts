@@ -1,0 +1,79 @@
+// The lists that users' methods are given.
+import type { RowSequence } from '../exchange/paged-rows.js';
+import type { PlainRecord, RecordReader } from '../rows/records.js';
+
+/** Hears where a `for…of` has got to, so that an error can show the record in hand. */
+type Visit = (index: number | undefined) => void;
+
+class RecordList extends Array<PlainRecord> {
+  readonly #onVisit: Visit;
+
+  constructor(onVisit: Visit) {
+    super();
+    this.#onVisit = onVisit;
+  }
+
+  static override get [Symbol.species](): ArrayConstructor {
+    return Array;
+  }
+
+  override [Symbol.iterator](): ArrayIterator<PlainRecord> {
+    return iterate(this.length, (index) => this[index], this.#onVisit);
+  }
+}
+
+export function wholeList(rows: RowSequence, read: RecordReader, onVisit: Visit): readonly PlainRecord[] {
+  const list = new RecordList(onVisit);
+  for (let i = 0; i < rows.length; i++) list[i] = read(rows.addressAt(i));
+  return list;
+}
+
+class ListIterator implements ArrayIterator<PlainRecord> {
+  private index = 0;
+
+  constructor(
+    private readonly length: number,
+    private readonly at: (index: number) => PlainRecord,
+    private readonly onVisit: Visit,
+  ) {}
+
+  next(): IteratorResult<PlainRecord, undefined> {
+    const done = this.index >= this.length;
+    this.onVisit(done ? undefined : this.index);
+    return done ? { done, value: undefined } : { done, value: this.at(this.index++) };
+  }
+
+  [Symbol.iterator](): this {
+    return this;
+  }
+}
+
+const iterate = (length: number, at: (index: number) => PlainRecord, onVisit: Visit): ArrayIterator<PlainRecord> =>
+  new ListIterator(length, at, onVisit);
+
+/** Acts as a read-only array, but makes a fresh object for each visit, so it can be longer than memory allows. */
+export function lazyList(rows: RowSequence, read: RecordReader, onVisit: Visit = () => {}): readonly PlainRecord[] {
+  const at = (index: number): PlainRecord => read(rows.addressAt(index));
+  const isIndex = (key: string | symbol): boolean =>
+    typeof key === 'string' && /^\d+$/.test(key) && Number(key) < rows.length;
+  return new Proxy<PlainRecord[]>([], {
+    get(target, key) {
+      if (key === 'length') return rows.length;
+      if (key === Symbol.iterator) return () => iterate(rows.length, at, onVisit);
+      return isIndex(key) ? at(Number(key)) : Reflect.get(target, key);
+    },
+    has: (target, key) => isIndex(key) || key in target,
+    set: () => false,
+  });
+}
+
+export function streamOnce(rows: RowSequence, read: RecordReader, onVisit: Visit): Iterable<PlainRecord> {
+  let isUsed = false;
+  return {
+    [Symbol.iterator]() {
+      if (isUsed) throw new Error('An Iterable can be gone through only once. Declare the parameter as a List.');
+      isUsed = true;
+      return iterate(rows.length, (index) => read(rows.addressAt(index)), onVisit);
+    },
+  };
+}

@@ -1,0 +1,121 @@
+import { inspect } from 'node:util';
+import { generateLoop, type LoopBuilder, type OperatorLoop } from '../../codegen/operator-loop.js';
+import { parseCell } from '../../formats/cells/index.js';
+import type { Address } from '../../kernel/kernel.js';
+import type { Call, Constant, Method } from '../../plan/steps.js';
+import { JobError } from '../job-error.js';
+import type { Arena } from '../memory/arena.js';
+import { MisfitError } from '../rows/records.js';
+import type { RowOutput } from '../rows/row-output.js';
+import type { Task } from '../tasks/task.js';
+import type { OperatorInstance } from '../tasks/user-classes.js';
+import { openView, type OpenView } from './views.js';
+import type { Wiring } from './wiring.js';
+
+/** Once this many calls have been handed over, a loop that hands over most of them is only in the way. */
+const TRIAL_CALLS = 1000;
+const MOST_FRAMES = 5;
+
+/** The calls to make for one batch of records or groups. */
+export interface Calls {
+  readonly count: number;
+  /** What lowered code is given; absent if it cannot do these. */
+  readonly addresses?: readonly [Address, Address];
+  /** Does one with the real method. */
+  plain(index: number): void;
+  /** Says, for an error message, what one was given. */
+  describe(index: number): string;
+}
+
+/** One thread's use of an operator method: lowered where possible, and the real one wherever that hands over. */
+export class Operator {
+  readonly task: Task;
+  readonly views: readonly OpenView[];
+  readonly values: readonly unknown[];
+  readonly temporaries: Arena;
+  /** What the real method takes after its inputs. */
+  private trailing: readonly unknown[] | undefined;
+  private readonly results: readonly unknown[];
+  private instance: OperatorInstance | undefined;
+  private running: Method;
+  private loop: OperatorLoop | undefined;
+  private loopBody: ((builder: LoopBuilder) => void) | undefined;
+  private calls = 0;
+  private plainCalls = 0;
+
+  constructor(
+    wiring: Wiring,
+    readonly id: string,
+    readonly call: Call,
+    readonly outputs: readonly RowOutput[],
+    options: { readonly takesResults?: boolean; readonly loopBody?: (builder: LoopBuilder) => void },
+  ) {
+    const { task } = wiring;
+    this.task = task;
+    this.views = call.views.map(({ exchange, keyed }) => openView(task, wiring.table(exchange), keyed));
+    this.values = call.values.map(valueOf);
+    this.temporaries = task.scope.arena();
+    this.running = call.method;
+    this.results = options.takesResults
+      ? outputs.map((output) => ({ add: (record: unknown) => output.add(record) }))
+      : [];
+    this.loopBody = task.setting.plain || call.method.lowered === undefined ? undefined : options.loopBody;
+    task.afterLastMorsel(() => (task.result.plainCalls[id] = this.plainCalls));
+  }
+
+  /** Calls the real method, or its selection, with these inputs. */
+  invoke(method: Method, ...inputs: unknown[]): unknown {
+    this.running = method;
+    this.instance ??= this.task.code.create(this.call.className);
+    this.trailing ??= [...this.views.map((view) => view.plain()), ...this.results, ...this.values];
+    return this.instance[method.name](...inputs, ...this.trailing);
+  }
+
+  run(calls: Calls): void {
+    const { count, addresses } = calls;
+    if (this.loopBody && addresses) {
+      this.loop = generateLoop(this, this.loopBody);
+      this.loopBody = undefined;
+    }
+    for (let i = 0; i < count; i++) {
+      if (this.loop && addresses) i = this.loop(i, count, addresses[0], addresses[1]);
+      this.task.throwIfFailed();
+      if (i < count) this.runPlain(calls, i);
+    }
+    this.flush();
+    this.calls += count;
+    if (this.plainCalls > TRIAL_CALLS && this.plainCalls > 0.8 * this.calls) this.loop = undefined;
+  }
+
+  flush(): void {
+    for (const output of this.outputs) output.flush();
+    this.temporaries.reset();
+  }
+
+  private runPlain(calls: Calls, index: number): void {
+    this.plainCalls++;
+    try {
+      calls.plain(index);
+    } catch (error) {
+      this.task.throwIfFailed();
+      throw this.explain(error, calls.describe(index));
+    }
+  }
+
+  private explain(error: unknown, input: string): JobError {
+    const isOurs = error instanceof MisfitError || error instanceof JobError;
+    const problem = isOurs ? error.message : error instanceof Error ? String(error) : inspect(error);
+    const trace = this.task.code.trace(error).slice(0, MOST_FRAMES);
+    const places = (trace.length > 0 ? trace : [this.running.location]).map(
+      ({ file, line, column }) => `at ${file}:${line}:${column}`,
+    );
+    const lines = [`${this.call.className}.${this.running.name} failed: ${problem}`, ...places, input];
+    return new JobError(lines.filter(Boolean).join('\n  '), { cause: error instanceof Error ? error : undefined });
+  }
+}
+
+function valueOf(constant: Constant): unknown {
+  if (constant.type === 'array') return Object.freeze(constant.items.map(valueOf));
+  if (!('text' in constant)) return constant.type === 'null' ? null : undefined;
+  return constant.type === 'bigint' ? BigInt(constant.text) : parseCell(constant.text, constant, { strict: true });
+}

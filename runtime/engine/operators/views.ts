@@ -1,0 +1,77 @@
+import type { Address } from '../../kernel/kernel.js';
+import type { LookupTable, Matches } from '../exchange/lookup-table.js';
+import { layOut, slotOf, type Layout } from '../rows/layout.js';
+import { recordReader, recordWriter, type PlainRecord, type RecordReader } from '../rows/records.js';
+import { groupKey, type RowKey } from '../rows/row-key.js';
+import type { Task } from '../tasks/task.js';
+import { lazyList } from './lists.js';
+
+/** Shared records are read again and again, so they are worth this many times more objects than a group is. */
+const SHARED_ARRAYS = 10;
+
+/** Masters and the records of views, as frozen objects that are kept for the next call while there is room. */
+export class SharedRecords {
+  private readonly lists = new Map<number, readonly PlainRecord[]>();
+  private readonly read: RecordReader;
+  private readonly room: number;
+  private held = 0;
+
+  constructor({ heap, tuning }: Task, layout: Layout) {
+    const read = recordReader(heap, layout.slots);
+    this.read = (row) => Object.freeze(read(row));
+    this.room = tuning.arrayRows * SHARED_ARRAYS;
+  }
+
+  listOf(matches: Matches): readonly PlainRecord[] {
+    if (matches.length > this.room) return lazyList(matches, this.read);
+    const kept = this.lists.get(matches.id);
+    if (kept) return kept;
+
+    const list: PlainRecord[] = [];
+    for (let i = 0; i < matches.length; i++) list.push(this.read(matches.addressAt(i)));
+    if (this.held + list.length <= this.room) {
+      this.held += list.length;
+      this.lists.set(matches.id, list);
+    }
+    return Object.freeze(list);
+  }
+}
+
+export interface OpenView {
+  readonly table: LookupTable;
+  readonly keyed: boolean;
+  /** A row in which to put the key to look for. */
+  readonly probe: { readonly layout: Layout; readonly row: Address; readonly key: RowKey };
+  /** The `View` or `GroupView` that the real method gets. */
+  readonly plain: () => unknown;
+}
+
+export function openView(task: Task, table: LookupTable, keyed: boolean): OpenView {
+  const { heap, scope } = task;
+  const fields = table.group.map((name) => ({ ...slotOf(table.layout, name), nullable: true, values: undefined }));
+  const layout = layOut({ name: table.layout.model.name, fields });
+  const probe = { layout, row: scope.constants.take(layout.stride), key: groupKey(scope, layout, table.group) };
+  const records = new SharedRecords(task, table.layout);
+  const all = (): readonly PlainRecord[] => {
+    const rows = table.all();
+    return records.listOf({ id: ALL, length: rows.length, addressAt: (index) => rows.addressAt(index) });
+  };
+  if (!keyed) return { table, keyed, probe, plain: all };
+
+  const arena = scope.arena();
+  const writeKey = recordWriter(heap, layout, arena);
+  const find = (...key: unknown[]): readonly PlainRecord[] => {
+    if (key.length !== fields.length) {
+      throw new Error(
+        `find() takes one value for each field of the view's key (${table.group.join(', ')}), but got ${key.length}.`,
+      );
+    }
+    arena.reset();
+    writeKey(probe.row, Object.fromEntries(table.group.map((name, i) => [name, key[i]])));
+    return records.listOf(table.matchesOf(probe.row, probe.key));
+  };
+  return { table, keyed, probe, plain: () => ({ find, [Symbol.iterator]: () => all()[Symbol.iterator]() }) };
+}
+
+/** No key's matches have this id. */
+const ALL = -2;

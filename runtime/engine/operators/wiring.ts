@@ -1,0 +1,24 @@
+import type { ExchangeId, Output } from '../../plan/steps.js';
+import type { LookupTable } from '../exchange/lookup-table.js';
+import type { Layout } from '../rows/layout.js';
+import type { Consumer, RowOutput } from '../rows/row-output.js';
+import type { Task } from '../tasks/task.js';
+
+/** The rows that reach a step. */
+export interface Incoming {
+  readonly layout: Layout;
+  /** Whether nothing else will look at them afterwards, so that they can be changed where they lie. */
+  readonly owned: boolean;
+}
+
+/** How a step reaches the rest of its stage. Asking for an output builds the steps that consume it. */
+export interface Wiring {
+  readonly task: Task;
+  /** An output for new rows. */
+  create(output: Output): RowOutput;
+  /** An output for rows that came in. */
+  pass(output: Output, incoming: Incoming): RowOutput;
+  /** The same, for whole batches. */
+  consumer(output: Output, incoming: Incoming): Consumer;
+  table(exchange: ExchangeId): LookupTable;
+}

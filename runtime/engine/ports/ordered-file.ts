@@ -1,0 +1,100 @@
+import type { Address } from '../../kernel/kernel.js';
+import { writeFully, writingTo } from '../file-io.js';
+import type { Region } from '../memory/scope.js';
+import type { Destination } from '../tasks/protocol.js';
+import type { Task } from '../tasks/task.js';
+
+/** A morsel's entry: a word that says it is there, and at 8 its size as a double. */
+export const SIZE_ENTRY_BYTES = 16;
+
+interface Piece {
+  readonly morsel: number;
+  /** Within what the morsel writes. */
+  readonly offset: number;
+  readonly start: Address;
+  readonly end: Address;
+}
+
+/**
+ * One thread's end of a file that all threads write, in the order of their morsels.
+ *
+ * Each morsel publishes its size when it ends, and its place is the sum of the sizes before it. Until that is known
+ * its bytes wait in the buffer while the thread goes on. Only a full buffer makes the thread wait, which is what holds
+ * readers back behind a slow morsel or a slow disk.
+ */
+export class OrderedFile {
+  /** The free part of the buffer. */
+  cursor: Address = 0;
+  limit: Address = 0;
+  private readonly buffer: Region;
+  private readonly waiting: Piece[] = [];
+  private pieceStart: Address = 0;
+  private morselBytes = 0;
+  /** The first morsel whose size has not been added to `position`. */
+  private summed = 0;
+  private position: number;
+
+  constructor(
+    private readonly task: Task,
+    private readonly port: string,
+    private readonly destination: Destination & { kind: 'file' },
+  ) {
+    this.buffer = task.scope.region();
+    this.position = destination.start;
+  }
+
+  /** Empties the buffer or, if it is empty already, enlarges it. */
+  makeRoom(): void {
+    const wasEmpty = this.cursor === this.buffer.address;
+    this.endPiece();
+    this.writeWaiting(true);
+    if (!wasEmpty) return;
+    const bytes = Math.max(this.task.tuning.outputBufferBytes, 2 * this.buffer.capacity);
+    this.cursor = this.pieceStart = this.buffer.reserve(bytes);
+    this.limit = this.cursor + bytes;
+  }
+
+  /** Returns the morsel's size. */
+  endMorsel(): number {
+    const { heap, morsels, morsel } = this.task;
+    this.endPiece();
+    const bytes = this.morselBytes;
+    const entry = this.entryOf(morsel);
+    heap.f64[(entry + 8) >> 3] = bytes;
+    morsels.publish(entry, 1);
+    this.morselBytes = 0;
+    this.writeWaiting(false);
+    return bytes;
+  }
+
+  finish(): void {
+    this.writeWaiting(true);
+  }
+
+  private entryOf(morsel: number): Address {
+    return this.destination.sizes + morsel * SIZE_ENTRY_BYTES;
+  }
+
+  private endPiece(): void {
+    if (this.cursor === this.pieceStart) return;
+    this.waiting.push({ morsel: this.task.morsel, offset: this.morselBytes, start: this.pieceStart, end: this.cursor });
+    this.morselBytes += this.cursor - this.pieceStart;
+    this.pieceStart = this.cursor;
+  }
+
+  private writeWaiting(mustWrite: boolean): void {
+    const { heap, morsels } = this.task;
+    for (; this.waiting.length > 0; this.waiting.shift()) {
+      const { morsel, offset, start, end } = this.waiting[0];
+      for (; this.summed < morsel; this.summed++) {
+        const entry = this.entryOf(this.summed);
+        if (!(mustWrite ? morsels.await(entry, this.summed) : morsels.peek(entry))) return;
+        this.position += heap.f64[(entry + 8) >> 3];
+      }
+      writingTo(this.port, () =>
+        writeFully(this.destination.file, heap.bytes, start, end - start, this.position + offset),
+      );
+    }
+    this.cursor = this.pieceStart = this.buffer.address;
+  }
+}

@@ -1,0 +1,199 @@
+import {
+  concat,
+  defer,
+  ignoreElements,
+  interval,
+  map,
+  merge,
+  of,
+  Subject,
+  takeUntil,
+  tap,
+  type Observable,
+} from 'rxjs';
+import { needsCounting } from '../../formats/delimited/pseudo-columns.js';
+import type { Address } from '../../kernel/kernel.js';
+import { exchangesReadBy, type Stage } from '../../plan/plan.js';
+import type { ExchangeId } from '../../plan/steps.js';
+import type { EngineEvent, Execution, ExecutionResult, Input } from '../api.js';
+import { MOST_LANES } from '../exchange/exchange-sink.js';
+import { JobError } from '../job-error.js';
+import type { Block } from '../memory/allocator.js';
+import type { Scope } from '../memory/scope.js';
+import { morselCounts } from '../ports/import-reader.js';
+import { SIZE_ENTRY_BYTES } from '../ports/ordered-file.js';
+import type { Morsels } from '../tasks/morsels.js';
+import type { Feed, Setting, TaskResult } from '../tasks/protocol.js';
+import { Exchanges } from './exchanges.js';
+import { ExportFile } from './export-file.js';
+import type { OpenFiles } from './open-files.js';
+import type { Phases } from './phases.js';
+
+const PROGRESS_MILLISECONDS = 200;
+
+export const bytesOf = (input: Input): number =>
+  input.kind === 'files' ? input.files.reduce((sum, { size }) => sum + size, 0) : 0;
+
+/** Takes one jobflow through its stages. They run one after another, each on all threads. */
+export class JobflowRun {
+  private readonly exchanges: Exchanges;
+  private readonly exports: Map<string, ExportFile>;
+  /** The stages still to run, the current one first. */
+  private remaining: readonly Stage[];
+  private readonly streamCounts: number[];
+  private readonly plainCalls: Record<string, number> = {};
+
+  constructor(
+    private readonly execution: Execution,
+    private readonly setting: Setting,
+    private readonly scope: Scope,
+    private readonly phases: Phases,
+    files: OpenFiles,
+  ) {
+    const { jobflow } = setting;
+    this.exchanges = new Exchanges(scope.heap, setting, phases, files);
+    this.exports = new Map(
+      jobflow.exports.map((port) => [port.name, new ExportFile(jobflow, port, execution.outputs[port.name], files)]),
+    );
+    this.remaining = jobflow.stages;
+    this.streamCounts = jobflow.streams.map(() => 0);
+    if (jobflow.stages.some(({ steps }) => steps.some((step) => step.kind === 'write' && step.lane >= MOST_LANES))) {
+      throw new JobError(
+        `More than ${MOST_LANES} sources are merged at one point. Merge them in several steps, with checkpoint().`,
+      );
+    }
+  }
+
+  events(): Observable<EngineEvent> {
+    return concat(
+      ...this.setting.jobflow.stages.map((stage, index) => defer(() => this.runStage(stage, index))),
+      ...[...this.exports.values()].map((file) => file.assemble(this.phases)),
+      defer(() => of<EngineEvent>({ kind: 'executed', result: this.result() })),
+    );
+  }
+
+  private runStage(stage: Stage, index: number): Observable<EngineEvent> {
+    const spilledBefore = this.phases.spilledBytes;
+    const ended = new Subject<void>();
+    let running: { morsels: Morsels; count: number } | undefined;
+    let records = 0;
+    const tally = (): number => (records += running?.morsels.takeRecordCount() ?? 0);
+
+    const work = concat(
+      ...readBy(stage).map((id) => this.exchanges.prepare(id)),
+      defer(() => this.runSteps(stage, (morsels, count) => (running = { morsels, count }))),
+    ).pipe(ignoreElements(), tap({ complete: () => ended.next() }));
+    const progress = interval(PROGRESS_MILLISECONDS).pipe(
+      takeUntil(ended),
+      map((): EngineEvent => ({
+        kind: 'stageProgress',
+        stage: index,
+        records: tally(),
+        fraction: running ? running.morsels.done / running.count : 0,
+      })),
+    );
+    return concat(
+      of<EngineEvent>({ kind: 'stageStarted', stage: index }),
+      merge(progress, work),
+      defer(() =>
+        of<EngineEvent>({
+          kind: 'stageFinished',
+          stage: index,
+          records: tally(),
+          spilledBytes: this.phases.spilledBytes - spilledBefore,
+        }),
+      ),
+    );
+  }
+
+  private runSteps(stage: Stage, onStart: (morsels: Morsels, count: number) => void): Observable<unknown> {
+    const { jobflow } = this.setting;
+    this.remaining = this.remaining.slice(1);
+    const isLastReader = (id: ExchangeId): boolean => !this.remaining.some((later) => readBy(later).includes(id));
+    const blocks: Block[] = [];
+    const cleared = (bytes: number): Address => {
+      const block = this.scope.allocate(bytes);
+      blocks.push(block);
+      this.scope.heap.kernel.clearBytes(block.address, bytes);
+      return block.address;
+    };
+
+    const [head] = stage.steps;
+    const { feed, count } = this.feedOf(stage, cleared, isLastReader);
+    const exportSteps = stage.steps.filter((step) => step.kind === 'export');
+    const destinations = Object.fromEntries(
+      exportSteps.map((step) => [
+        step.id,
+        this.exports.get(step.port)!.destinationOf(step, () => cleared(count * SIZE_ENTRY_BYTES)),
+      ]),
+    );
+    const isCounted =
+      head.kind === 'import' && needsCounting(jobflow.models[jobflow.streams[head.outputs[0].stream].model]);
+    const options = {
+      onOneThread: isCounted || stage.sequential !== undefined,
+      onStart: (morsels: Morsels) => onStart(morsels, count),
+    };
+
+    return this.phases
+      .run({ kind: 'stage', stage, feed, tables: this.exchanges.tables, destinations }, count, options)
+      .pipe(
+        tap((results) => {
+          this.exchanges.collect(results);
+          this.count(results);
+          for (const step of exportSteps) this.exports.get(step.port)!.noteWritten(step, results);
+          for (const block of blocks) this.scope.free(block);
+          const consumed =
+            feed.kind === 'exchanges' && feed.consume && head.kind === 'scan' ? head.exchange : undefined;
+          for (const id of readBy(stage).filter(isLastReader)) this.exchanges.release(id, id === consumed);
+        }),
+      );
+  }
+
+  private feedOf(
+    { steps: [head] }: Stage,
+    cleared: (bytes: number) => Address,
+    isLastReader: (id: ExchangeId) => boolean,
+  ): { feed: Feed; count: number } {
+    const { jobflow, tuning } = this.setting;
+    if (head.kind === 'import') {
+      const input = this.execution.inputs[head.port];
+      const count = morselCounts(input, tuning).reduce((sum, morsels) => sum + morsels, 0);
+      return { feed: { kind: 'import', input, handovers: cleared(count * 4) }, count };
+    }
+    const ids = head.kind === 'scan' ? [head.exchange] : 'exchanges' in head ? head.exchanges : [];
+    if (ids.length === 0) return { feed: { kind: 'once' }, count: 1 };
+    const ranges = this.exchanges.rangesOf(ids);
+    const consume = jobflow.exchanges[ids[0]].kind === 'ordered' && isLastReader(ids[0]);
+    return {
+      feed: { kind: 'exchanges', runs: ids.map((id) => this.exchanges.runsOf(id)), ranges, consume },
+      count: ranges.length,
+    };
+  }
+
+  private count(results: readonly TaskResult[]): void {
+    for (const { streamCounts, plainCalls } of results) {
+      for (const [stream, count] of Object.entries(streamCounts)) this.streamCounts[Number(stream)] += count;
+      for (const [step, count] of Object.entries(plainCalls))
+        this.plainCalls[step] = (this.plainCalls[step] ?? 0) + count;
+    }
+  }
+
+  private result(): ExecutionResult {
+    const { streamCounts, plainCalls } = this;
+    const imports = this.setting.jobflow.stages.map(({ steps }) => steps[0]).filter((step) => step.kind === 'import');
+    return {
+      inputs: Object.fromEntries(
+        imports.map(({ port, outputs }) => [
+          port,
+          { records: streamCounts[outputs[0].stream], bytes: bytesOf(this.execution.inputs[port]) },
+        ]),
+      ),
+      outputs: Object.fromEntries([...this.exports].map(([name, file]) => [name, file.close()])),
+      streamCounts,
+      plainCalls,
+      spilledBytes: this.phases.spilledBytes,
+    };
+  }
+}
+
+const readBy = ({ steps }: Stage): ExchangeId[] => [...new Set(steps.flatMap(exchangesReadBy))];

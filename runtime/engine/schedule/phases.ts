@@ -1,0 +1,64 @@
+import { defer, finalize, map, mergeMap, range, Subject, tap, toArray, type Observable } from 'rxjs';
+import { MOST_MORSELS } from '../exchange/exchange-sink.js';
+import { JobError } from '../job-error.js';
+import type { Scope } from '../memory/scope.js';
+import { Morsels, MORSELS_BYTES } from '../tasks/morsels.js';
+import type { OfMorsel, TaskFailure, TaskOutcome, TaskResult, Work } from '../tasks/protocol.js';
+import type { Executor, Session } from './executor.js';
+
+export interface PhaseOptions {
+  readonly onOneThread?: boolean;
+  /** Is handed the counters, once the phase has them. */
+  readonly onStart?: (morsels: Morsels) => void;
+}
+
+/** Runs the phases of one jobflow execution. A phase is some work, shared among tasks, that ends when they all have. */
+export class Phases {
+  spilledBytes = 0;
+
+  constructor(
+    private readonly executor: Executor,
+    private readonly session: Session,
+    /** Lasts as long as the execution, since a cancelled task may still be looking at its counters. */
+    private readonly scope: Scope,
+  ) {}
+
+  run(work: Work, morselCount: number, { onOneThread, onStart }: PhaseOptions = {}): Observable<TaskResult[]> {
+    return defer(() => {
+      if (morselCount > MOST_MORSELS)
+        throw new JobError(
+          'One input is larger than the limit of 1 TiB or 4 million files. Split it among several imports.',
+        );
+      const morsels = new Morsels(this.scope.heap.i32, this.scope.constants.take(MORSELS_BYTES));
+      morsels.start(morselCount);
+      onStart?.(morsels);
+      // A task ends when no morsel is left, so any that has not started by then has nothing to do.
+      const oneEnded = new Subject<TaskOutcome>();
+      const tasks = onOneThread ? 1 : Math.min(this.executor.threads, morselCount);
+      return range(0, Math.min(tasks, morselCount)).pipe(
+        mergeMap(() => this.executor.run(this.session, { work, morsels: morsels.address }, oneEnded)),
+        tap((outcome) => oneEnded.next(outcome)),
+        toArray(),
+        map(resultsOf),
+        tap((results) => results.forEach(({ spilledBytes }) => (this.spilledBytes += spilledBytes))),
+        finalize(() => morsels.stopAt(0)),
+      );
+    });
+  }
+}
+
+function resultsOf(outcomes: readonly TaskOutcome[]): TaskResult[] {
+  const failures = outcomes.flatMap((outcome): TaskFailure[] =>
+    'failure' in outcome && outcome.failure !== 'abandoned' ? [outcome.failure] : [],
+  );
+  const [first] = failures.sort((a, b) => a.morsel - b.morsel);
+  if (first)
+    throw first.explained && !(first.error instanceof JobError) ? new JobError(first.error.message) : first.error;
+  return outcomes.map((outcome) => {
+    if ('failure' in outcome) throw new Error('A task gave up although none had failed.');
+    return outcome.result;
+  });
+}
+
+export const inMorselOrder = <T>(parts: readonly OfMorsel<T>[]): T[] =>
+  parts.toSorted((a, b) => a.morsel - b.morsel).flatMap(({ items }) => items);

@@ -1,0 +1,168 @@
+import { createRequire } from 'node:module';
+import { Worker } from 'node:worker_threads';
+import { Observable, type Subscriber } from 'rxjs';
+import { JobError } from '../job-error.js';
+import type { Allocator } from '../memory/allocator.js';
+import type { Notice, Setting, TaskOutcome, TaskRequest } from '../tasks/protocol.js';
+import type { Executor, Session } from './executor.js';
+
+export interface WorkerData {
+  readonly memory: WebAssembly.Memory;
+  readonly module: WebAssembly.Module;
+  readonly thread: number;
+}
+
+export type ToWorker =
+  | { readonly kind: 'begin'; readonly setting: Setting }
+  | { readonly kind: 'task'; readonly owner: number; readonly request: TaskRequest }
+  | { readonly kind: 'end'; readonly owner: number };
+
+export type FromWorker = Notice | { readonly kind: 'ready' } | { readonly kind: 'done'; readonly outcome: TaskOutcome };
+
+export const MAIN_THREAD = 1;
+/** A cancelled task stops at its next morsel. One that takes longer than this is taken to be stuck in user code. */
+const GRACE_MILLISECONDS = 200;
+
+interface Job {
+  readonly session: Session;
+  readonly request: TaskRequest;
+  readonly subscriber: Subscriber<TaskOutcome>;
+}
+
+interface Thread {
+  readonly id: number;
+  readonly worker: Worker;
+  readonly sessions: Set<Session>;
+  state: 'starting' | 'ready' | 'stopping';
+  running?: { readonly job: Job; readonly ended: Promise<void>; end(): void };
+}
+
+/** Worker threads, started as they are needed and shared by all the jobflows of a run. Tasks wait in one queue. */
+export class WorkerPool implements Executor {
+  private readonly pool = new Set<Thread>();
+  private readonly queue = new Set<Job>();
+  private lastThread = MAIN_THREAD;
+
+  constructor(
+    readonly threads: number,
+    private readonly shared: Omit<WorkerData, 'thread'>,
+    private readonly allocator: Allocator,
+  ) {}
+
+  warmUp(threads: number): void {
+    while (this.pool.size < Math.min(threads, this.threads)) this.start();
+  }
+
+  run(session: Session, request: TaskRequest, withdrawal: Observable<unknown>): Observable<TaskOutcome> {
+    return new Observable((subscriber) => {
+      const job = { session, request, subscriber };
+      this.queue.add(job);
+      subscriber.add(withdrawal.subscribe(() => this.queue.has(job) && subscriber.complete()));
+      this.dispatch();
+      return () => this.cancel(job);
+    });
+  }
+
+  async end(session: Session): Promise<void> {
+    await Promise.all([...this.pool].map(({ running }) => running?.job.session === session && running.ended));
+    for (const thread of this.pool)
+      if (thread.sessions.delete(session)) send(thread, { kind: 'end', owner: session.setting.owner });
+  }
+
+  async close(): Promise<void> {
+    this.queue.clear();
+    const busy = [...this.pool].filter(({ running }) => running);
+    // An idle thread can write nothing, so nobody need wait for it to go.
+    for (const thread of this.pool) if (!thread.running) void this.stop(thread);
+    await Promise.all(busy.map((thread) => this.stop(thread)));
+  }
+
+  private dispatch(): void {
+    for (const job of this.queue) {
+      const thread = [...this.pool].find(({ state, running }) => state === 'ready' && !running);
+      if (!thread) break;
+      this.queue.delete(job);
+      let end!: () => void;
+      thread.running = { job, ended: new Promise((resolve) => (end = resolve)), end: () => end() };
+      const { setting } = job.session;
+      if (!thread.sessions.has(job.session)) send(thread, { kind: 'begin', setting });
+      thread.sessions.add(job.session);
+      send(thread, { kind: 'task', owner: setting.owner, request: job.request });
+    }
+    this.warmUp(
+      [...this.pool].filter(({ running, state }) => running || state === 'stopping').length + this.queue.size,
+    );
+  }
+
+  private start(): void {
+    const id = ++this.lastThread;
+    const worker = new Worker(createRequire(import.meta.url).resolve('#dist/worker.cjs'), {
+      workerData: { ...this.shared, thread: id } satisfies WorkerData,
+      // Files pass between threads, so they must outlive the one that opened them.
+      trackUnmanagedFds: false,
+      // The host's loaders, such as a test runner's, would only slow the start.
+      execArgv: process.execArgv.filter((option) => /^--(cpu|heap)-prof/.test(option)),
+    });
+    const thread: Thread = { id, worker, sessions: new Set(), state: 'starting' };
+    let cause: Error | undefined;
+    this.pool.add(thread);
+    worker.on('message', (message: FromWorker) => this.receive(thread, message));
+    worker.on('error', (error) => (cause = error));
+    worker.on('exit', () => this.bury(thread, cause));
+  }
+
+  private receive(thread: Thread, message: FromWorker): void {
+    if (message.kind !== 'ready' && message.kind !== 'done') return thread.running?.job.session.notify(message);
+    if (thread.state === 'stopping') return;
+    thread.state = 'ready';
+    const job = release(thread);
+    if (message.kind === 'done') job?.subscriber.next(message.outcome);
+    job?.subscriber.complete();
+    this.dispatch();
+  }
+
+  private cancel(job: Job): void {
+    this.queue.delete(job);
+    const thread = [...this.pool].find(({ running }) => running?.job === job);
+    if (!thread?.running) return;
+    const timer = setTimeout(() => void this.stop(thread), GRACE_MILLISECONDS);
+    void thread.running.ended.then(() => clearTimeout(timer));
+  }
+
+  private stop(thread: Thread): Promise<unknown> {
+    thread.state = 'stopping';
+    this.allocator.stopping.add(thread.id);
+    return thread.worker.terminate();
+  }
+
+  private bury(thread: Thread, cause: Error | undefined): void {
+    this.pool.delete(thread);
+    this.allocator.forgetThread(thread.id);
+    const error = deathOf(cause);
+    release(thread)?.subscriber.error(error);
+    // A thread that cannot even start would be replaced for ever.
+    if (thread.state === 'starting') for (const job of this.queue) job.subscriber.error(error);
+    this.dispatch();
+  }
+}
+
+const send = (thread: Thread, message: ToWorker): void => thread.worker.postMessage(message);
+
+function release(thread: Thread): Job | undefined {
+  const { running } = thread;
+  thread.running = undefined;
+  running?.end();
+  return running?.job;
+}
+
+function deathOf(cause: Error | undefined): JobError {
+  if ((cause as NodeJS.ErrnoException | undefined)?.code === 'ERR_WORKER_OUT_OF_MEMORY') {
+    return new JobError(
+      "An operator kept more objects than JavaScript's heap can hold. Go through a large group once, with for…of, " +
+        'instead of collecting its records; or raise the limit with NODE_OPTIONS=--max-old-space-size.',
+    );
+  }
+  return new JobError(
+    `A worker thread ended unexpectedly: ${cause?.stack ?? 'an operator called process.exit(). Throw an error instead.'}`,
+  );
+}

@@ -1,0 +1,124 @@
+// What passes between the scheduling thread and a task. It is all plain data; the rows stay in memory or on disk.
+import type { ReportLevel } from '../../../dsl/context.js';
+import type { Address } from '../../kernel/kernel.js';
+import type { Jobflow, Stage } from '../../plan/plan.js';
+import type { ExchangeId } from '../../plan/steps.js';
+import type { Input, TextRecord, UserCode } from '../api.js';
+import type { Page } from '../exchange/paged-rows.js';
+import type { Run } from '../exchange/runs.js';
+import type { Block } from '../memory/allocator.js';
+import type { Tuning } from '../tuning.js';
+
+/** What all the tasks of one jobflow execution share. A thread is sent it once. */
+export interface Setting {
+  /** Marks the execution's memory. */
+  readonly owner: number;
+  readonly jobflow: Jobflow;
+  readonly code: UserCode;
+  readonly arguments: Readonly<Record<string, string>>;
+  readonly plain: boolean;
+  readonly tuning: Tuning;
+  readonly spillDirectory: string;
+}
+
+/** From the first up to, but not including, the second. */
+export type Range = readonly [from: number, to: number];
+
+/** A block of a table, which starts with so many rows side by side. */
+export interface TableBlock extends Block {
+  readonly count: number;
+}
+
+export type StoredTable =
+  | {
+      readonly kind: 'resident';
+      readonly slots: Block;
+      readonly slotBits: number;
+      readonly rows: readonly TableBlock[];
+    }
+  | { readonly kind: 'paged'; readonly pages: readonly Page[] };
+
+/** Where one export step's records go. `sizes` has a cleared entry for each morsel. */
+export type Destination =
+  | { readonly kind: 'file'; readonly file: number; readonly start: number; readonly sizes: Address }
+  | { readonly kind: 'records' };
+
+export type Feed =
+  /** `handovers` has a cleared word for each morsel. */
+  | { readonly kind: 'import'; readonly input: Input; readonly handovers: Address }
+  /** A morsel is a range of partitions or, for an `ordered` exchange, of runs. `consume` frees what has been read. */
+  | {
+      readonly kind: 'exchanges';
+      readonly runs: readonly (readonly Run[])[];
+      readonly ranges: readonly Range[];
+      readonly consume: boolean;
+    }
+  | { readonly kind: 'once' };
+
+export interface StageWork {
+  readonly kind: 'stage';
+  readonly stage: Stage;
+  readonly feed: Feed;
+  readonly tables: Readonly<Record<ExchangeId, StoredTable>>;
+  /** By step id. */
+  readonly destinations: Readonly<Record<string, Destination>>;
+}
+
+interface ExchangeWork {
+  readonly exchange: ExchangeId;
+  readonly runs: readonly Run[];
+  readonly ranges: readonly Range[];
+}
+
+export type Work =
+  | StageWork
+  /** Moves the runs of a `sorted` exchange into partitions of ascending values. */
+  | (ExchangeWork & { readonly kind: 'divide'; readonly pivots: readonly Run[] })
+  | { readonly kind: 'choosePivots'; readonly exchange: ExchangeId; readonly runs: readonly Run[] }
+  /** Without a table in memory to fill, it makes pages. */
+  | (ExchangeWork & { readonly kind: 'buildTable'; readonly table?: StoredTable & { kind: 'resident' } })
+  | { readonly kind: 'clear'; readonly block: Block; readonly pieceBytes: number }
+  | {
+      readonly kind: 'append';
+      readonly port: string;
+      readonly from: number;
+      readonly to: number;
+      readonly position: number;
+      readonly pieceBytes: number;
+    };
+
+export interface TaskRequest {
+  readonly work: Work;
+  readonly morsels: Address;
+}
+
+/** Something that a morsel made, to be put in order with what the others made. */
+export interface OfMorsel<T> {
+  readonly morsel: number;
+  readonly items: readonly T[];
+}
+
+export interface TaskResult {
+  readonly streamCounts: Record<number, number>;
+  readonly plainCalls: Record<string, number>;
+  readonly runs: Record<ExchangeId, Run[]>;
+  readonly tableBlocks: OfMorsel<TableBlock>[];
+  readonly pages: OfMorsel<Page>[];
+  /** By the id of the export step. */
+  readonly written: Record<string, { bytes: number; collected: OfMorsel<TextRecord>[] }>;
+  spilledBytes: number;
+}
+
+export interface TaskFailure {
+  readonly morsel: number;
+  readonly error: Error;
+  /** Whether it is a `JobError`: the class is lost between threads. */
+  readonly explained: boolean;
+}
+
+export type TaskOutcome = { readonly result: TaskResult } | { readonly failure: TaskFailure | 'abandoned' };
+
+/** What a task says while it runs. Spill files are closed by the scheduling thread, which outlives any task. */
+export type Notice =
+  | { readonly kind: 'report'; readonly level: ReportLevel; readonly message: string }
+  | { readonly kind: 'fileOpened' | 'fileUnused'; readonly file: number };

@@ -1,0 +1,89 @@
+import { replaceContext } from '../../../dsl/context.js';
+import { choosePivots, Divider } from '../exchange/pivots.js';
+import { freeRuns, segmentsOf } from '../exchange/runs.js';
+import { sortedInput } from '../exchange/sorted-reader.js';
+import { pagedBuilder, residentBuilder } from '../exchange/table-builder.js';
+import { readFully, writeFully, writingTo } from '../file-io.js';
+import { JobError } from '../job-error.js';
+import type { Heap } from '../memory/heap.js';
+import { Abandoned, Morsels } from './morsels.js';
+import type { Notice, Setting, TaskOutcome, TaskRequest, Work } from './protocol.js';
+import { prepareStage } from './run-stage.js';
+import { Task } from './task.js';
+import type { UserClasses } from './user-classes.js';
+
+/** Does morsels of some work until none is left. */
+export function runTask(
+  heap: Heap,
+  setting: Setting,
+  code: UserClasses,
+  request: TaskRequest,
+  notify: (notice: Notice) => void,
+): TaskOutcome {
+  const task = new Task(heap, setting, code, new Morsels(heap.i32, request.morsels), notify);
+  const outerContext = replaceContext({
+    arguments: setting.arguments,
+    report: (level, message) => notify({ kind: 'report', level, message: String(message) }),
+  });
+  try {
+    task.run(prepare(task, request.work));
+    return { result: task.result };
+  } catch (thrown) {
+    const error = task.fail(thrown) as Error;
+    if (error instanceof Abandoned) return { failure: 'abandoned' };
+    task.morsels.stopAt(task.morsel);
+    return { failure: { morsel: task.morsel, error, explained: error instanceof JobError } };
+  } finally {
+    replaceContext(outerContext);
+    task.close();
+  }
+}
+
+function prepare(task: Task, work: Work): (morsel: number) => void {
+  const { heap, scope, result } = task;
+  switch (work.kind) {
+    case 'stage':
+      return prepareStage(task, work);
+    case 'choosePivots': {
+      const { loader, key } = sortedInput(task, work.exchange);
+      return () =>
+        (result.runs[work.exchange] = choosePivots(task, scope, {
+          layout: loader.layout,
+          key,
+          segments: work.runs,
+        }).runs);
+    }
+    case 'divide': {
+      const { loader, key } = sortedInput(task, work.exchange);
+      const rows = { layout: loader.layout, key };
+      const divider = new Divider(task, scope, rows, { ...rows, segments: work.pivots });
+      task.afterLastMorsel(() => {
+        divider.writer.flush();
+        result.runs[work.exchange] = divider.writer.runs;
+      });
+      return (morsel) => {
+        const lot = work.runs.slice(...work.ranges[morsel]);
+        divider.divide(lot);
+        freeRuns(heap.allocator, lot);
+      };
+    }
+    case 'buildTable': {
+      const input = sortedInput(task, work.exchange);
+      const build = work.table ? residentBuilder(task, input, work.table) : pagedBuilder(task, input);
+      return (morsel) => build(segmentsOf(heap.i32, work.runs, work.ranges[morsel]));
+    }
+    case 'clear':
+      return (morsel) => {
+        const offset = morsel * work.pieceBytes;
+        heap.kernel.clearBytes(work.block.address + offset, Math.min(work.pieceBytes, work.block.bytes - offset));
+      };
+    case 'append': {
+      const buffer = scope.allocate(work.pieceBytes).address;
+      return (morsel) => {
+        const offset = morsel * work.pieceBytes;
+        const bytes = readFully(work.from, heap.bytes, buffer, work.pieceBytes, offset);
+        writingTo(work.port, () => writeFully(work.to, heap.bytes, buffer, bytes, work.position + offset));
+      };
+    }
+  }
+}

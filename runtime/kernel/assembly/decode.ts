@@ -1,0 +1,237 @@
+// Turns a column of text into cells. Only the plain forms are taken here; whatever is refused goes to the lenient
+// parser in TypeScript, which also words the errors.
+import {
+  BIGINT_COLUMN,
+  BOOLEAN_COLUMN,
+  DATETIME_COLUMN,
+  DATE_COLUMN,
+  DECIMAL_COLUMN,
+  INSTANT_COLUMN,
+  INT_COLUMN,
+  MOMENT,
+  NULL_TAG,
+  NUMBER_COLUMN,
+  STRING_COLUMN,
+  TEXT,
+  WHOLE,
+} from '../abi';
+import { arenaTake } from './arena';
+import { matches, powerOfTen, setNull, setText, tagOf, within } from './cells';
+import { compareCells } from './compare';
+import { ZEROS, nonDigits, pairUp, readDigits } from './digits';
+
+const MINUS = 45;
+const POINT = 46;
+const MAX_SAFE: u64 = 9007199254740991;
+
+// @inline
+function decodeInteger(type: i32, cell: usize, start: usize, end: usize): bool {
+  const negative = usize(load<u8>(start) === MINUS);
+  const count = end - start - negative;
+  let size = readDigits(start + negative, count);
+  if (type === BIGINT_COLUMN && count - 17 < 3) {
+    const high = readDigits(start + negative, count - 16);
+    const low = readDigits(end - 16, 16);
+    // Up to 999 * 10^16 the product fits 64 bits, and is negative exactly when it is too large.
+    if ((high | low) >= 0) size = high * 10000000000000000 + low;
+  }
+  const value = (size ^ -i64(negative)) + i64(negative);
+  if (type === INT_COLUMN) {
+    store<f64>(cell, f64(value));
+    return u64(size) <= MAX_SAFE;
+  }
+  store<i64>(cell, value);
+  store<u64>(cell, 0, 8);
+  return size >= 0;
+}
+
+// @inline
+function decodeFraction(type: i32, cell: usize, start: usize, end: usize, pointMayGroup: bool): bool {
+  const negative = usize(load<u8>(start) === MINUS);
+  start += negative;
+  const count = end - start;
+  if (count > 16) return false;
+  const points = matches(v128.load(start), i8x16.splat(i8(POINT))) & within(count);
+  const whole = usize(ctz(points | (1 << i32(count))));
+  const scale = points ? i32(count - whole - 1) : 0;
+  const high = readDigits(start, whole);
+  const low = points ? readDigits(end - scale, scale) : 0;
+  if (((high | low) < 0) | (u64(high) > MAX_SAFE) | (pointMayGroup & (scale === 3))) return false;
+  const coefficient = (f64(high) * powerOfTen(scale) + f64(low)) * f64(1 - 2 * i32(negative));
+  store<f64>(cell, type === DECIMAL_COLUMN ? coefficient + 0.0 : coefficient / powerOfTen(scale));
+  store<u64>(cell, type === DECIMAL_COLUMN ? u64(scale) << 32 : 0, 8);
+  return true;
+}
+
+// @inline
+function decodeBoolean(cell: usize, start: usize, end: usize): bool {
+  const lowerCase = load<u64>(start) | 0x2020202020;
+  const isTrue = (end - start === 4 && u32(lowerCase) === 0x65757274) || (end - start === 1 && load<u8>(start) === 49);
+  store<f64>(cell, f64(i32(isTrue)));
+  if (isTrue) return true;
+  return end - start === 5 ? (lowerCase & 0xffffffffff) === 0x65736c6166 : end - start === 1 && load<u8>(start) === 48;
+}
+
+// @inline
+function daysInMonth(year: u32, month: u32): u32 {
+  if (month !== 2) return 30 + ((month + (month >> 3)) & 1);
+  return 28 + u32(year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0));
+}
+
+/** `2026-04-01` or `2026/04/01` as year << 9 | month << 5 | day, or zero. */
+// @inline
+function readDate(start: usize): u32 {
+  const head = load<u64>(start);
+  const marks = head & 0xff0000ff00000000;
+  const digits = ((head & 0xffffffff) | ((head >> 8) & 0xffff00000000) | (u64(load<u16>(start, 8)) << 48)) ^ ZEROS;
+  const pairs = pairUp(digits);
+  const year = (u32(pairs) & 0xff) * 100 + (u32(pairs >> 16) & 0xff);
+  const month = u32(pairs >> 32) & 0xff;
+  const day = u32(pairs >> 48) & 0xff;
+  const marked = (marks === 0x2d00002d00000000) | (marks === 0x2f00002f00000000);
+  if (!marked | (nonDigits(digits) !== 0) | (year === 0) | (month - 1 > 11) | (day === 0)) return 0;
+  if (day > 28 && day > daysInMonth(year, month)) return 0;
+  return (year << 9) | (month << 5) | day;
+}
+
+// @inline
+function decodeDateTime(cell: usize, start: usize, end: usize): bool {
+  const time = load<u64>(start, 11) ^ 0x30303a30303a3030;
+  const pairs = pairUp(time);
+  const hour = u32(pairs) & 0xff;
+  const minute = u32(pairs >> 24) & 0xff;
+  const second = u32(pairs >> 48) & 0xff;
+  let micros = (minute * 60 + second) * 1000000;
+  if (end - start !== 19) {
+    const places = end - start - 20;
+    if (places > 6 || load<u8>(start, 19) !== POINT) return false;
+    const fraction = readDigits(start + 20, places);
+    if (fraction < 0) return false;
+    micros += u32(fraction) * u32(powerOfTen(6 - i32(places)));
+  }
+  const date = readDate(start);
+  store<u64>(cell, u64(micros) | (u64((date << 5) | hour) << 32));
+  const joined = (load<u8>(start, 10) === 32) | (load<u8>(start, 10) === 84);
+  const wellFormed = (nonDigits(time) | (time & 0x0000ff0000ff0000)) === 0;
+  return joined & wellFormed & (date !== 0) & (hour < 24) & (minute < 60) & (second < 60);
+}
+
+/** Halves doubled quotes, in a copy: the original is kept for error messages. */
+function decodeQuoted(cell: usize, start: usize, end: usize, quote: i32, arena: usize): void {
+  let first = start;
+  let found = 0;
+  while (!(found = matches(v128.load(first), i8x16.splat(i8(quote))))) first += 16;
+  if (first + ctz(found) >= end) {
+    setText(cell, start, end - start);
+    return;
+  }
+  const copy = arenaTake(arena, end - start);
+  let out = copy;
+  for (let at = start; at < end; at += 1 + usize(i32(load<u8>(at)) === quote)) store<u8>(out++, load<u8>(at));
+  setText(cell, copy, out - copy);
+}
+
+// @inline
+function decodeValue(type: i32, cell: usize, start: usize, end: usize, pointMayGroup: bool): bool {
+  if (type === INT_COLUMN || type === BIGINT_COLUMN) return decodeInteger(type, cell, start, end);
+  if (type === DECIMAL_COLUMN || type === NUMBER_COLUMN) return decodeFraction(type, cell, start, end, pointMayGroup);
+  if (type === BOOLEAN_COLUMN) return decodeBoolean(cell, start, end);
+  if (type === DATETIME_COLUMN) return decodeDateTime(cell, start, end);
+  if (type === INSTANT_COLUMN) return end > start && load<u8>(end - 1) === 90 && decodeDateTime(cell, start, end - 1);
+  const date = readDate(start);
+  store<u64>(cell, u64(date) << 32);
+  return (date !== 0) & (end - start === 10);
+}
+
+/** Takes quoted and empty cells, which the column loops leave aside. */
+function decodeOtherwise(type: i32, cell: usize, start: usize, end: usize, column: Column): bool {
+  const quoted = usize(end > start && i32(load<u8>(start)) === column.quote);
+  if (end - quoted > start + quoted)
+    return quoted !== 0 && decodeValue(type, cell, start + 1, end - 1, column.pointMayGroup !== 0);
+  setNull(type === INT_COLUMN || type === BOOLEAN_COLUMN ? WHOLE : type >= DATE_COLUMN ? MOMENT : TEXT, cell);
+  return column.nullable !== 0;
+}
+
+/** Where a column's text lies, and where its cells go. `starts` lists the byte before each cell. */
+@unmanaged
+class Column {
+  type: i32;
+  nullable: i32;
+  quote: i32;
+  /** Whether `1.234` might mean a thousand and more. */
+  pointMayGroup: i32;
+  starts: usize;
+  startStep: usize;
+  ends: usize;
+  endStep: usize;
+  cells: usize;
+  stride: usize;
+}
+
+// @inline
+function decodeAll(type: i32, column: Column, count: i32, arena: usize, refused: usize): usize {
+  const startStep = column.startStep;
+  const endStep = column.endStep;
+  const stride = column.stride;
+  const quote = column.quote;
+  const pointMayGroup = column.pointMayGroup !== 0;
+  const emptyTag = column.nullable ? NULL_TAG : 0;
+  let starts = column.starts;
+  let ends = column.ends;
+  let cell = column.cells;
+  for (let i = 0; i < count; i++, starts += startStep, ends += endStep, cell += stride) {
+    const start = load<usize>(starts) + 1;
+    const end = load<usize>(ends);
+    if (type === STRING_COLUMN) {
+      if (i32(load<u8>(start)) === quote) decodeQuoted(cell, start + 1, end - 1, quote, arena);
+      else {
+        setText(cell, start, end - start);
+        if (emptyTag) store<u8>(cell, tagOf(cell) | (0 - i32(end === start)), 15);
+      }
+    } else if (
+      !decodeValue(type, cell, start, end, pointMayGroup) &&
+      !decodeOtherwise(type, cell, start, end, column)
+    ) {
+      store<i32>(refused, i);
+      refused += 4;
+    }
+  }
+  return refused;
+}
+
+/** Lists the indexes of the cells that it refuses, and returns the end of that list. */
+export function decodeColumn(column: Column, count: i32, arena: usize, refused: usize): usize {
+  switch (column.type) {
+    case STRING_COLUMN:
+      return decodeAll(STRING_COLUMN, column, count, arena, refused);
+    case INT_COLUMN:
+      return decodeAll(INT_COLUMN, column, count, arena, refused);
+    case DECIMAL_COLUMN:
+      return decodeAll(DECIMAL_COLUMN, column, count, arena, refused);
+    case DATE_COLUMN:
+      return decodeAll(DATE_COLUMN, column, count, arena, refused);
+    case DATETIME_COLUMN:
+      return decodeAll(DATETIME_COLUMN, column, count, arena, refused);
+    default:
+      return decodeAll(column.type, column, count, arena, refused);
+  }
+}
+
+/** Lists the decoded text cells that are neither null nor among `allowed`, which are cells side by side. */
+export function refuseOtherValues(
+  column: Column,
+  count: i32,
+  allowed: usize,
+  allowedEnd: usize,
+  refused: usize,
+): usize {
+  for (let i = 0, cell = column.cells; i < count; i++, cell += column.stride) {
+    let known = tagOf(cell) === NULL_TAG;
+    for (let value = allowed; value < allowedEnd; value += 16)
+      known |= !v128.any_true(v128.xor(v128.load(value), v128.load(cell)));
+    for (let value = allowed; !known && value < allowedEnd; value += 16) known = compareCells(TEXT, cell, value) === 0;
+    store<i32>(refused, i);
+    refused += usize(!known) << 2;
+  }
+  return refused;
+}

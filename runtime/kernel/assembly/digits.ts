@@ -1,0 +1,49 @@
+// Eight decimal digits fit one 64-bit word, the first in its lowest byte, and are converted all at once.
+export const ZEROS: u64 = 0x3030303030303030;
+
+/** Non-zero if any byte is above 9. */
+// @inline
+export function nonDigits(digits: u64): u64 {
+  return (digits | (digits + 0x7676767676767676)) & 0x8080808080808080;
+}
+
+/** Each byte becomes ten times itself plus the next. */
+// @inline
+export function pairUp(digits: u64): u64 {
+  return digits * 10 + (digits >> 8);
+}
+
+/** The value of 1 to 8 digits, or a negative number if there is anything else among them. */
+// @inline
+export function readUpToEight(start: usize, count: usize): i64 {
+  const digits = (load<u64>(start) ^ ZEROS) << u64(64 - (count << 3));
+  const pairs = pairUp(digits) & 0x00ff00ff00ff00ff;
+  const fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff0000ffff;
+  return select<i64>(-1, i64(u32(fours) * 10000 + u32(fours >> 32)), nonDigits(digits) !== 0);
+}
+
+/** The value of 1 to 16 digits, or a negative number. */
+// @inline
+export function readDigits(start: usize, count: usize): i64 {
+  if (count - 1 < 8) return readUpToEight(start, count);
+  if (count - 1 >= 16) return -1;
+  const high = readUpToEight(start, count - 8);
+  const low = readUpToEight(start + count - 8, 8);
+  return (high | low) < 0 ? -1 : high * 100000000 + low;
+}
+
+/** Turns numbers below 100, in bytes with a free byte after each, into their two digits. */
+// @inline
+export function splitPairs(pairs: u64, tensMask: u64): u64 {
+  const tens = ((pairs * 103) >> 10) & tensMask;
+  return tens | ((pairs - tens * 10) << 8);
+}
+
+/** The eight digits of a number below 10^8, with leading zeros. */
+// @inline
+export function eightDigits(value: u32): u64 {
+  const high = value / 10000;
+  const fours = u64(high) | (u64(value - high * 10000) << 32);
+  const hundreds = ((fours * 5243) >> 19) & 0x0000007f0000007f;
+  return splitPairs(hundreds | ((fours - hundreds * 100) << 16), 0x000f000f000f000f);
+}

@@ -1,0 +1,203 @@
+// Writes rows as delimited text.
+import {
+  BIGINT_COLUMN,
+  BOOLEAN_COLUMN,
+  DATE_COLUMN,
+  DECIMAL_COLUMN,
+  INSTANT_COLUMN,
+  INT_COLUMN,
+  NO_BYTE,
+  NULL_TAG,
+  NUMBER_COLUMN,
+  STRING_COLUMN,
+} from '../abi';
+import { copyLoosely, isReference, item, matches, powerOfTen, tagOf, textBytes, textStart, within } from './cells';
+import { ZEROS, eightDigits, splitPairs } from './digits';
+import { formatDouble } from './host';
+
+/** No cell is longer than this, apart from the bytes that it refers to. */
+const LONGEST_CELL: usize = 40;
+const MINUS = 45;
+const POINT = 46;
+const LF = 10;
+
+@unmanaged
+class Column {
+  type: i32;
+  offset: usize;
+  nullable: i32;
+}
+
+/** Writes at least `least` digits (1 to 8) of a number below 10^8. */
+// @inline
+function putSmall(out: usize, value: u32, least: i32): usize {
+  const digits = eightDigits(value);
+  const skippedBits = ctz(digits | (u64(1) << u64(64 - (least << 3)))) & 56;
+  store<u64>(out, (digits | ZEROS) >> skippedBits);
+  return out + 8 - usize(skippedBits >> 3);
+}
+
+function putLarge(out: usize, value: u64, least: i32): usize {
+  if (value < 100000000 && least <= 8) return putSmall(out, u32(value), max(least, 1));
+  return putSmall(putLarge(out, value / 100000000, least - 8), u32(value % 100000000), 8);
+}
+
+// @inline
+function putScaled(out: usize, coefficient: i64, scale: i32): usize {
+  store<u8>(out, MINUS);
+  out += usize(coefficient < 0);
+  const size = u64(abs(coefficient));
+  if (size < 100000000 && scale < 8) {
+    out = putSmall(out, u32(size), scale + 1);
+    if (scale === 0) return out;
+    store<u64>(out - scale, (((eightDigits(u32(size)) | ZEROS) >> u64(64 - (scale << 3))) << 8) | POINT);
+    return out + 1;
+  }
+  out = putLarge(out, size, scale + 1);
+  if (scale === 0) return out;
+  for (let at = out; at > out - scale; at--) store<u8>(at, load<u8>(at - 1));
+  store<u8>(out - scale, POINT);
+  return out + 1;
+}
+
+/** Up to 15 digits that give the double back are its shortest text. */
+function putDouble(out: usize, value: f64): usize {
+  for (let scale = 0; scale <= 6 && value !== 0; scale++) {
+    const coefficient = nearest(value * powerOfTen(scale));
+    if (abs(coefficient) < 1e15 && coefficient / powerOfTen(scale) === value)
+      return putScaled(out, i64(coefficient), scale);
+  }
+  return formatDouble(value, out);
+}
+
+// @inline
+function putDate(out: usize, date: u32): usize {
+  const year = date >> 9;
+  const century = year / 100;
+  const pairs = u64(century | ((year - century * 100) << 16)) | (u64(((date >> 5) & 15) | ((date & 31) << 16)) << 32);
+  const digits = splitPairs(pairs, 0x000f000f000f000f);
+  store<u64>(out, (digits & 0xffffffff) | ((digits & 0xffff00000000) << 8) | 0x2d30302d30303030);
+  store<u16>(out, u16(digits >> 48) | 0x3030, 8);
+  return out + 10;
+}
+
+// @inline
+function putDateTime(out: usize, cell: usize, isInstant: bool): usize {
+  const dateHour = load<u32>(cell, 4);
+  const seconds = load<u32>(cell) / 1000000;
+  const fraction = load<u32>(cell) - seconds * 1000000;
+  const minute = seconds / 60;
+  const pairs = u64(dateHour & 31) | (u64(minute) << 24) | (u64(seconds - minute * 60) << 48);
+  out = putDate(out, dateHour >> 5);
+  store<u8>(out, isInstant ? 84 : 32);
+  store<u64>(out, splitPairs(pairs, 0x000f00000f00000f) | 0x30303a30303a3030, 1);
+  out += 9;
+  if (fraction) {
+    store<u8>(out, POINT);
+    out = putSmall(out + 1, fraction, 6);
+    while (load<u8>(out - 1) === 48) out--;
+  }
+  store<u8>(out, 90);
+  return out + usize(isInstant);
+}
+
+function putQuoted(out: usize, start: usize, bytes: usize, quote: i32): usize {
+  store<u8>(out++, quote);
+  for (const end = start + bytes; start < end;) {
+    const chunk = v128.load(start);
+    const quotes = matches(chunk, i8x16.splat(i8(quote))) & within(end - start);
+    const taken = quotes ? usize(ctz(quotes)) + 1 : min<usize>(end - start, 16);
+    v128.store(out, chunk);
+    store<u8>(out + taken, quote);
+    out += taken + usize(quotes !== 0);
+    start += taken;
+  }
+  store<u8>(out, quote);
+  return out + 1;
+}
+
+let rowsDone = 0;
+
+/** How many rows the last `formatRows` wrote. */
+export function formattedRows(): i32 {
+  return rowsDone;
+}
+
+/**
+ * Writes rows until they or the room run out, and returns the end of the text; or zero, if it stopped at text that
+ * needs quotes where there are none. A row with nothing in it would read as blank, so it gets `""` in the column
+ * `emptyMark`, unless that is negative.
+ */
+export function formatRows(
+  rows: usize,
+  count: i32,
+  columns: usize,
+  columnCount: i32,
+  separator: i32,
+  quote: i32,
+  emptyMark: i32,
+  out: usize,
+  limit: usize,
+): usize {
+  const columnsEnd = columns + usize(columnCount) * offsetof<Column>();
+  const separators = i8x16.splat(i8(separator));
+  const quotes = i8x16.splat(i8(quote));
+  const lastStart = limit - usize(columnCount) * LONGEST_CELL;
+  let i = 0;
+  for (; i < count && out <= lastStart; i++) {
+    const row = item(rows, i);
+    const rowStart = out;
+    for (let at = columns; at < columnsEnd; at += offsetof<Column>()) {
+      const column = changetype<Column>(at);
+      const type = column.type;
+      const cell = row + column.offset;
+      if (type === INT_COLUMN) {
+        if (!isNaN(load<f64>(cell))) out = putScaled(out, i64(load<f64>(cell)), 0);
+      } else if (type >= DATE_COLUMN) {
+        if (load<u64>(cell))
+          out =
+            type === DATE_COLUMN ? putDate(out, load<u32>(cell, 4)) : putDateTime(out, cell, type === INSTANT_COLUMN);
+      } else if (type === BOOLEAN_COLUMN) {
+        store<u64>(out, load<f64>(cell) === 1 ? 0x65757274 : 0x65736c6166);
+        if (!isNaN(load<f64>(cell))) out += load<f64>(cell) === 1 ? 4 : 5;
+      } else if (tagOf(cell) !== NULL_TAG) {
+        if (isReference(cell) && u64(out) + 2 * u64(load<usize>(cell, 4)) > u64(lastStart)) {
+          rowsDone = i;
+          return rowStart;
+        }
+        if (type === STRING_COLUMN) {
+          const start = textStart(cell);
+          const bytes = textBytes(cell);
+          let special = i32(bytes === 0) & column.nullable & i32(quote !== NO_BYTE);
+          for (let k: usize = 0; k < bytes; k += 16) {
+            const chunk = v128.load(start + k);
+            const lineBreaks = v128.or(i8x16.eq(chunk, i8x16.splat(i8(LF))), i8x16.eq(chunk, i8x16.splat(13)));
+            special |=
+              i8x16.bitmask(v128.or(lineBreaks, v128.or(i8x16.eq(chunk, separators), i8x16.eq(chunk, quotes)))) &
+              within(bytes - k);
+            v128.store(out + k, chunk);
+          }
+          if (special && quote === NO_BYTE) {
+            rowsDone = i;
+            return 0;
+          }
+          out = special ? putQuoted(out, start, bytes, quote) : out + bytes;
+        } else if (isReference(cell)) {
+          copyLoosely(out, load<usize>(cell) + 8, load<usize>(cell, 4) - 8);
+          out += load<usize>(cell, 4) - 8;
+        } else if (type === DECIMAL_COLUMN) out = putScaled(out, i64(load<f64>(cell)), load<i32>(cell, 12));
+        else if (type === BIGINT_COLUMN) out = putScaled(out, load<i64>(cell), 0);
+        else if (type === NUMBER_COLUMN) out = putDouble(out, load<f64>(cell));
+      }
+      store<u8>(out++, separator);
+    }
+    if (out - rowStart === usize(columnCount) && emptyMark >= 0) {
+      store<u16>(out, separator * 0x101);
+      store<u16>(rowStart + emptyMark, quote * 0x101);
+      out += 2;
+    }
+    store<u8>(out - 1, LF);
+  }
+  rowsDone = i;
+  return out;
+}

@@ -1,0 +1,205 @@
+// Finds the cells and records of delimited text, 64 bytes at a time, with one bit for each byte.
+// A record ends at LF, CRLF or CR. A quote opens only at the start of a cell; elsewhere it is data, as in `27"`.
+import { item, matches, setItem } from './cells';
+
+const LF = 10;
+const CR = 13;
+
+// What the previous block leaves to the next.
+let inQuotes: u64 = 0;
+let mayOpen: u64 = 0;
+let justClosed: u64 = 0;
+let malformed: usize = 0;
+
+/** Where the last scan first met text straight after a closing quote, or zero. */
+export function malformedQuote(): usize {
+  return malformed;
+}
+
+// @inline
+function startScan(): void {
+  inQuotes = justClosed = 0;
+  mayOpen = 1;
+  malformed = 0;
+}
+
+// @inline
+function bitsOf(block: usize, wanted: v128): u64 {
+  const low = matches(v128.load(block), wanted) | (matches(v128.load(block, 16), wanted) << 16);
+  const high = matches(v128.load(block, 32), wanted) | (matches(v128.load(block, 48), wanted) << 16);
+  return u64(u32(low)) | (u64(high) << 32);
+}
+
+// @inline
+function equalLanes(block: usize, wanted: v128): v128 {
+  return v128.or(
+    v128.or(i8x16.eq(v128.load(block), wanted), i8x16.eq(v128.load(block, 16), wanted)),
+    v128.or(i8x16.eq(v128.load(block, 32), wanted), i8x16.eq(v128.load(block, 48), wanted)),
+  );
+}
+
+// @inline
+function liveBits(block: usize, end: usize): u64 {
+  return end - block >= 64 ? u64(-1) : (u64(1) << u64(end - block)) - 1;
+}
+
+/** A CR ends a line only if no LF follows. */
+// @inline
+function lineEnds(block: usize, feeds: u64, returns: u64): u64 {
+  return feeds | (returns & ~((feeds >> 1) | (u64(load<u8>(block, 64) === LF) << 63)));
+}
+
+// @inline
+function runningParity(bits: u64): u64 {
+  bits ^= bits << 1;
+  bits ^= bits << 2;
+  bits ^= bits << 4;
+  bits ^= bits << 8;
+  bits ^= bits << 16;
+  return bits ^ (bits << 32);
+}
+
+/** The bytes that lie within quotes. `boundaries` are the separators, CRs and LFs. */
+// @inline
+function quotedBits(block: usize, quotes: u64, boundaries: u64, live: u64): u64 {
+  let quoted = runningParity(quotes) ^ inQuotes;
+  let strays = quotes & quoted & ~(((boundaries | quotes) << 1) | mayOpen);
+  while (strays) {
+    quotes ^= strays & (0 - strays);
+    quoted = runningParity(quotes) ^ inQuotes;
+    strays = quotes & quoted & ~(((boundaries | quotes) << 1) | mayOpen);
+  }
+  const closers = quotes & ~quoted;
+  const trailing = ((closers << 1) | justClosed) & ~(boundaries | quotes) & live;
+  if (trailing !== 0 && !malformed) malformed = block + usize(ctz(trailing));
+  inQuotes = u64(i64(quoted) >> 63);
+  mayOpen = (boundaries | quotes) >> 63;
+  justClosed = closers >> 63;
+  return quoted;
+}
+
+/**
+ * Just past the last whole record, or `start` if there is none. The byte at `end` must be the file's next one.
+ * Blocks without quotes are only glanced at, since other threads wait for the answer.
+ */
+export function lastRecordEnd(start: usize, end: usize, separator: i32, quote: i32): usize {
+  const quoteBytes = i8x16.splat(i8(quote));
+  let recordEnd = start;
+  startScan();
+  for (let block = start; block < end; block += 64) {
+    if (!inQuotes) {
+      const from = block;
+      while (block < end && !v128.any_true(equalLanes(block, quoteBytes))) block += 64;
+      for (let at = min(block, end); at > from; at--) {
+        if (load<u8>(at - 1) !== LF && (load<u8>(at - 1) !== CR || load<u8>(at) === LF)) continue;
+        recordEnd = at;
+        break;
+      }
+      if (block >= end) break;
+      if (block > from) {
+        const before = i32(load<u8>(block - 1));
+        mayOpen = u64(before === separator || before === LF || before === CR);
+      }
+    }
+    const live = liveBits(block, end);
+    const feeds = bitsOf(block, i8x16.splat(i8(LF)));
+    const returns = bitsOf(block, i8x16.splat(i8(CR)));
+    const boundaries = feeds | returns | bitsOf(block, i8x16.splat(i8(separator)));
+    const quoted = quotedBits(block, bitsOf(block, quoteBytes) & live, boundaries, live);
+    const ends = lineEnds(block, feeds, returns) & live & ~quoted;
+    if (ends) recordEnd = block + 64 - usize(clz(ends));
+  }
+  return recordEnd;
+}
+
+/**
+ * Lists the address of the byte that ends each cell, after that of the byte before `start`. Stops soon after `wanted`
+ * cells, and returns how many it found; the list needs room for 80 more.
+ */
+export function findRecords(start: usize, end: usize, separator: i32, quote: i32, ends: usize, wanted: i32): i32 {
+  const separators = i8x16.splat(i8(separator));
+  const quoteBytes = i8x16.splat(i8(quote));
+  const feedBytes = i8x16.splat(i8(LF));
+  const returnBytes = i8x16.splat(i8(CR));
+  const limit = ends + (usize(wanted) << 2);
+  let out = ends + 4;
+  store<usize>(ends, start - 1);
+  startScan();
+  for (let block = start; block < end && out <= limit; block += 64) {
+    const live = liveBits(block, end);
+    let bits = bitsOf(block, separators);
+    const feeds = bitsOf(block, feedBytes);
+    if (
+      v128.any_true(v128.or(equalLanes(block, quoteBytes), equalLanes(block, returnBytes))) ||
+      (inQuotes | justClosed) !== 0
+    ) {
+      const returns = bitsOf(block, returnBytes);
+      const quoted = quotedBits(block, bitsOf(block, quoteBytes) & live, bits | feeds | returns, live);
+      bits = (bits | lineEnds(block, feeds, returns)) & ~quoted;
+    } else {
+      bits |= feeds;
+      mayOpen = bits >> 63;
+    }
+    bits &= live;
+
+    // Writing a few too many is cheaper than a branch for each.
+    const next = out + (usize(popcnt(bits)) << 2);
+    do {
+      bits = putFour(out, block, putFour(out, block, bits, 0), 16);
+      if (!bits) break;
+      bits = putFour(out, block, bits, 32);
+      out += 48;
+    } while (bits);
+    out = next;
+  }
+  return i32((out - ends) >> 2) - 1;
+}
+
+// @inline
+function putFour(out: usize, block: usize, bits: u64, offset: usize): u64 {
+  store<usize>(out + offset, block + usize(ctz(bits)));
+  bits &= bits - 1;
+  store<usize>(out + offset, block + usize(ctz(bits)), 4);
+  bits &= bits - 1;
+  store<usize>(out + offset, block + usize(ctz(bits)), 8);
+  bits &= bits - 1;
+  store<usize>(out + offset, block + usize(ctz(bits)), 12);
+  return bits & (bits - 1);
+}
+
+/**
+ * How many records, from the first on, have exactly `columns` cells, sound quotes, and at least `shortest` bytes.
+ * `contentEnds` gets the end of each one's last cell, without the CR of a CRLF.
+ */
+export function regularRecords(
+  ends: usize,
+  records: i32,
+  columns: i32,
+  separator: i32,
+  shortest: usize,
+  contentEnds: usize,
+): i32 {
+  const step = usize(columns) << 2;
+  const firstFault = malformed - 1;
+  let start = item(ends, 0) + 1;
+  for (let r = 0; r < records; r++, ends += step) {
+    const end = load<usize>(ends + step);
+    let wrong = i32(i32(load<u8>(end)) === separator) | i32(end > firstFault);
+    for (let cell = ends + 4; cell < ends + step; cell += 4) wrong |= i32(load<u8>(load<usize>(cell))) ^ separator;
+    const contentEnd = end - usize(i32(end > start) & i32(load<u8>(end - 1) === CR));
+    if (wrong || contentEnd - start < shortest) return r;
+    setItem(contentEnds, r, contentEnd);
+    start = end + 1;
+  }
+  return records;
+}
+
+/** The byte at `end` must be the file's next one. */
+export function countLines(start: usize, end: usize): i32 {
+  let lines = 0;
+  for (let block = start; block < end; block += 64) {
+    const ends = lineEnds(block, bitsOf(block, i8x16.splat(i8(LF))), bitsOf(block, i8x16.splat(i8(CR))));
+    lines += i32(popcnt(ends & liveBits(block, end)));
+  }
+  return lines;
+}
