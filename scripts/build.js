@@ -12,6 +12,19 @@ const runTool = (script, args) => execFileSync(process.execPath, [resolve(script
 
 const common = { bundle: true, platform: 'node', target: 'node20.19', outdir: 'dist', logLevel: 'warning' };
 
+/** commander loads node:child_process at once, which costs milliseconds, for a feature that no command uses. */
+const deferChildProcess = {
+  name: 'defer-child-process',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes('commander') ? { path, namespace: 'deferred' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'deferred' }, ({ path }) => ({
+      contents: `module.exports = new Proxy({}, { get: (_, name) => process.getBuiltinModule('${path}')[name] });`,
+    }));
+  },
+};
+
 /** A command is one CommonJS file with its start-up libraries inside, which Node loads fastest. */
 const bundleCommands = () =>
   build({
@@ -25,7 +38,9 @@ const bundleCommands = () =>
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     define: { 'import.meta.url': '__filename' },
-    conditions: ['es2015'],
+    // Under Node, rxjs offers only its CommonJS build, from which nothing unused can be left out.
+    alias: { rxjs: resolve('rxjs/package.json').replace('package.json', 'dist/esm/index.js') },
+    plugins: [deferChildProcess],
     external: ['typescript', 'esbuild', 'ajv', 'fast-csv', '@viz-js/viz'],
   });
 

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ARGUMENT_VALIDATOR_FILE, argumentValidatorSource } from '../../runtime/plan/argument-validator.js';
+import { CHECKSUM_FILE, checksumOf } from '../../runtime/plan/checksum.js';
 import { BUNDLE_FILE, PLAN_FILE, type Plan } from '../../runtime/plan/plan.js';
 import type { Bundle } from './bundle.js';
 
@@ -13,9 +14,12 @@ export interface CompiledBatch {
 
 /** Everything in a compiled batch's folder. A further file is one more entry here. */
 export function filesOf(plan: Plan, bundle: Bundle): CompiledBatch['files'] {
+  const planText = `${JSON.stringify(plan, null, 1)}\n`;
+  const code = `${bundle.code}//# sourceMappingURL=${BUNDLE_FILE}.map\n`;
   return {
-    [PLAN_FILE]: `${JSON.stringify(plan, null, 1)}\n`,
-    [BUNDLE_FILE]: `${bundle.code}//# sourceMappingURL=${BUNDLE_FILE}.map\n`,
+    [PLAN_FILE]: planText,
+    [BUNDLE_FILE]: code,
+    [CHECKSUM_FILE]: `${checksumOf(planText, code)}\n`,
     [`${BUNDLE_FILE}.map`]: bundle.map,
     [ARGUMENT_VALIDATOR_FILE]: `${argumentValidatorSource(plan)}\n`,
   };

@@ -52,11 +52,13 @@ export const configure = (program: Command): Command =>
 
 /** Runs a command line, and exits without waiting for threads to wind down. Actions set `process.exitCode`. */
 export async function main(program: Command): Promise<void> {
+  // Opening the streams takes milliseconds, so it waits until the action has had its turn to start the workers.
+  const parsed = program.parseAsync();
   const streams = [process.stdout, process.stderr];
   // A closed pipe or terminal must not end a run half-way.
   for (const stream of streams) stream.on('error', () => {});
   try {
-    await program.parseAsync();
+    await parsed;
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT_CODES.usage;
     else {

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { ancestorsOf, pruneEmpty } from '../paths/walk.js';
-import { currentStamp, type Storage } from '../storage/storage.js';
+import { currentStamp, type Stamp, type Storage } from '../storage/storage.js';
 import type { TransactionRecord } from './record.js';
 import { sharePath } from './work-folder.js';
 
@@ -14,7 +14,11 @@ export function foldersUpTo(top: string, file: string): string[] {
  * Carries out a committed transaction, and can be repeated from any point. A file that has changed since the commit
  * is newer than the transaction, so it stays. Returns those files.
  */
-export async function publish(storage: Storage, record: TransactionRecord): Promise<string[]> {
+export async function publish(
+  storage: Storage,
+  record: TransactionRecord,
+  same = (now: Stamp, then: Stamp) => now === then,
+): Promise<string[]> {
   const kept: string[] = [];
   const changed = new Set<string>();
 
@@ -23,7 +27,7 @@ export async function publish(storage: Storage, record: TransactionRecord): Prom
     for (const { path, stamp } of deletions) {
       const target = join(place, path);
       const now = await currentStamp(storage, target);
-      if (now === stamp) await storage.remove(target);
+      if (now !== null && same(now, stamp)) await storage.remove(target);
       else if (now !== null) kept.push(target);
       for (const folder of foldersUpTo(place, target)) changed.add(folder);
     }
@@ -38,7 +42,7 @@ export async function publish(storage: Storage, record: TransactionRecord): Prom
       for (const folder of foldersUpTo(place, target)) changed.add(folder);
       if (!(await storage.status(staged))) continue;
       const now = await currentStamp(storage, target);
-      if (now !== null && now !== write.replaces) {
+      if (now !== null && (write.replaces === null || !same(now, write.replaces))) {
         kept.push(target);
         continue;
       }

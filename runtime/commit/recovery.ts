@@ -4,7 +4,7 @@ import { noteRecovery } from '../history/journal.js';
 import { contains, type FileSet, literalName } from '../paths/file-set.js';
 import { WORK_FOLDER } from '../paths/walk.js';
 import { describeError, LockedError } from '../scheduler/errors.js';
-import { currentStamp, type Storage } from '../storage/storage.js';
+import { currentStamp, sameSize, type Storage } from '../storage/storage.js';
 import { Lock, type Owner, pause, readLock, removeLock } from './lock.js';
 import { publish, removeShares } from './publish.js';
 import { pathsOf, readRecord, recordPath, type TransactionRecord } from './record.js';
@@ -26,6 +26,21 @@ async function hasWorkLeft(storage: Storage, { id, shares }: TransactionRecord, 
     if ((await currentStamp(storage, join(place, path))) === stamp) return true;
   }
   return share === undefined;
+}
+
+/** Nothing touches a staged file, so if its time has changed, those of its targets mean nothing either. */
+async function wasCopied(storage: Storage, { id, shares }: TransactionRecord): Promise<boolean> {
+  for (const { place, writes } of shares) {
+    for (const { staged, stamp } of writes) {
+      const now = await currentStamp(storage, join(sharePath(place, id), staged));
+      if (now === null || now === stamp) continue;
+      if (sameSize(now, stamp)) return true;
+      throw new JobError(
+        `The staged file ${staged} of transaction ${id} in ${place} is damaged. Abort that transaction, and run its batch again.`,
+      );
+    }
+  }
+  return false;
 }
 
 /** Whether a transaction that has a share in `place` reached its commit point. */
@@ -111,8 +126,9 @@ export class Recovery {
       // Whoever renames the record first decides, should its holder be only paused.
       if (decision !== 'apply') await this.markAborted(verdict.record, 'prepared');
       const { outcome, record } = await judge(storage, place, id);
-      if (!record) return;
-      if (decision ? decision === 'apply' : outcome === 'committed') await this.rollForward(record);
+      if (!record) return await storage.removeTree(sharePath(place, id));
+      if (decision ? decision === 'apply' : outcome === 'committed')
+        await this.rollForward(record, decision === 'apply');
       else await this.markAborted(record, 'committed');
       await removeShares(storage, id, placesOf(record));
     } finally {
@@ -127,13 +143,20 @@ export class Recovery {
     await this.storage.rename(recordPath(place, id, from), recordPath(place, id, 'aborted'));
   }
 
-  private async rollForward(record: TransactionRecord): Promise<void> {
+  private async rollForward(record: TransactionRecord, insisted: boolean): Promise<void> {
     // A share that is gone has been published, or is out of reach and will be found by whoever next goes there.
     const shares = [];
     for (const share of record.shares) {
       if (await this.storage.status(sharePath(share.place, record.id))) shares.push(share);
     }
-    const kept = await publish(this.storage, { ...record, shares });
+    const copied = await wasCopied(this.storage, record);
+    if (copied && !insisted) {
+      throw new JobError(
+        `Transaction ${record.id} was copied or restored without its files' times, so it cannot tell which files are newer. ` +
+          `If none was edited since, finish it with 'sumida transaction apply ${record.id} ${record.shares[0].place}'.`,
+      );
+    }
+    const kept = await publish(this.storage, { ...record, shares }, copied ? sameSize : undefined);
     await noteRecovery(record);
     this.warn(`Finished publishing jobflow ${record.jobflow} of run ${record.runId} (${record.batch}).`);
     for (const path of kept) this.warn(`Kept ${path}, which is newer than that run's commit.`);

@@ -108,8 +108,13 @@ export class Transaction {
     const [place] = this.places;
     if (place === undefined) return;
     const { storage, id } = this;
+    const prepared = recordPath(place, id, 'prepared');
     this.state = 'committed';
-    if (!(await storage.rename(recordPath(place, id, 'prepared'), recordPath(place, id, 'committed')))) {
+    const renamed = await storage.rename(prepared, recordPath(place, id, 'committed')).catch(async (error: unknown) => {
+      if (await storage.status(prepared)) this.state = 'open';
+      throw error;
+    });
+    if (!renamed) {
       this.state = 'open';
       throw new JobError(`Transaction ${id} was aborted by another process. Run the batch again.`);
     }

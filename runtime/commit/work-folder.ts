@@ -34,6 +34,7 @@ export async function presencesIn(storage: Storage, places: Iterable<string>): P
       // A lock is written before its transactions and removed after them, so a holder without one has left.
       const lock = await storage.status(lockPath(place, holder));
       const transactions = names.filter((name) => name.startsWith(`${holder}.`) && !name.endsWith('.lock'));
+      if (!lock && transactions.length === 0) continue;
       presences.push({ place, holder, alive: lock !== undefined && isAlive(holder, lock.modified), transactions });
     }
   }

@@ -17,8 +17,10 @@ export interface FileSet {
   readonly segments: readonly Segment[];
 }
 
-/** What the engine puts in place of an output's `*`. Nothing else is ever taken for an old part. */
-const PART_TOKEN = { pattern: '\\d{5}', example: '00000' };
+/** An output's parts are numbered from 00000. Nothing else is ever taken for an old part. */
+const PART_DIGITS = 5;
+export const MOST_PARTS = 10 ** PART_DIGITS;
+const partNumber = (index: number): string => String(index).padStart(PART_DIGITS, '0');
 
 export const literalName = (name: string): NamePattern => ({ literals: [name] });
 
@@ -38,7 +40,7 @@ export function matchesName(pattern: NamePattern, name: string): boolean {
   let expression = expressions.get(pattern);
   if (!expression) {
     const quoted = pattern.literals.map((text) => text.replace(/[^\w]/g, '\\$&'));
-    expression = new RegExp(`^${quoted.join(pattern.numbered ? PART_TOKEN.pattern : '.*')}$`, 's');
+    expression = new RegExp(`^${quoted.join(pattern.numbered ? `\\d{${PART_DIGITS}}` : '.*')}$`, 's');
     expressions.set(pattern, expression);
   }
   return expression.test(name);
@@ -47,7 +49,7 @@ export function matchesName(pattern: NamePattern, name: string): boolean {
 function namesOverlap(a: NamePattern, b: NamePattern): boolean {
   const fixed = (pattern: NamePattern): boolean => pattern.literals.length === 1;
   if (fixed(a) || fixed(b) || (a.numbered && b.numbered)) {
-    const example = (pattern: NamePattern): string => pattern.literals.join(PART_TOKEN.example);
+    const example = (pattern: NamePattern): string => pattern.literals.join(partNumber(0));
     return matchesName(a, example(b)) || matchesName(b, example(a));
   }
   const [startA, startB, endA, endB] = [a.literals[0], b.literals[0], a.literals.at(-1)!, b.literals.at(-1)!];
@@ -76,9 +78,22 @@ export const overlap = (a: FileSet, b: FileSet): boolean => segmentsOverlap(whol
 
 export const contains = (set: FileSet, path: string): boolean => segmentsOverlap(wholePath(set), namesOf(path));
 
+export const joinSegments = (segments: readonly Segment[], name: (literals: readonly string[]) => string): string =>
+  segments.map((segment) => (segment === '**' ? segment : name(segment.literals))).join('/');
+
 /** For messages. */
 export const showFileSet = (set: FileSet): string =>
-  join(set.directory, ...set.segments.map((segment) => (segment === '**' ? segment : segment.literals.join('*'))));
+  join(
+    set.directory,
+    joinSegments(set.segments, (literals) => literals.join('*')),
+  );
+
+/** Where an output's file with this index goes. An output without a `*` has only one. */
+export const outputFile = (set: FileSet, index: number): string =>
+  join(
+    set.directory,
+    joinSegments(set.segments, (literals) => literals.join(partNumber(index))),
+  );
 
 /** UTF-8 sorts by code point, which JavaScript's own order does not. */
 export function sortedByPath<T extends { readonly path: string }>(items: Iterable<T>): T[] {

@@ -1,6 +1,6 @@
 import { parsePathTemplate } from '../plan/path-template.js';
 import { RefusedError } from '../scheduler/errors.js';
-import { onlyName, type Segment } from './file-set.js';
+import { joinSegments, onlyName, type Segment } from './file-set.js';
 
 export type Arguments = Readonly<Record<string, string>>;
 
@@ -71,16 +71,9 @@ export const fillOutputPattern = (template: string, given: Arguments): Segment[]
     segment === '**' || segment.literals.length === 1 ? segment : { ...segment, numbered: true },
   );
 
-/** The engine takes a pattern as text, so characters that would be syntax there travel as private-use characters. */
-const STAND_IN_BASE = 0xf000;
-
-export function patternForEngine(segments: readonly Segment[]): string {
-  const hide = (text: string): string =>
-    text.replace(/[*{}[\]$]/g, (mark) => String.fromCharCode(STAND_IN_BASE + mark.charCodeAt(0)));
-  return segments.map((segment) => (segment === '**' ? segment : segment.literals.map(hide).join('*'))).join('/');
-}
-
-export const nameFromEngine = (path: string): string =>
-  path.replace(/[\uf02a\uf07b\uf07d\uf05b\uf05d\uf024]/g, (mark) =>
-    String.fromCharCode(mark.charCodeAt(0) - STAND_IN_BASE),
-  );
+/**
+ * The engine takes a pattern as text, in which an argument's characters could pass for syntax. They can be left out,
+ * since staged files take their real names when they are published.
+ */
+export const patternForEngine = (segments: readonly Segment[]): string =>
+  joinSegments(segments, (literals) => literals.map((text) => text.replace(/[*{}[\]$]/g, '_')).join('*'));

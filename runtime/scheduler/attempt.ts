@@ -5,8 +5,8 @@ import type { Recovery } from '../commit/recovery.js';
 import type { StagedFile, Transaction } from '../commit/transaction.js';
 import type { Engine, EngineEvent, ExecutionResult, Output, UserCode } from '../engine/api.js';
 import { JobError } from '../engine/job-error.js';
-import { contains, showFileSet } from '../paths/file-set.js';
-import { nameFromEngine, patternForEngine } from '../paths/patterns.js';
+import { MOST_PARTS, onlyName, outputFile, showFileSet } from '../paths/file-set.js';
+import { patternForEngine } from '../paths/patterns.js';
 import { type FlowPaths, sweepsOf } from '../paths/resolve.js';
 import { openGenerations } from '../state/generation.js';
 import type { Storage } from '../storage/storage.js';
@@ -125,14 +125,17 @@ function stagedFiles(
   result: ExecutionResult,
   directories: ReadonlyMap<string, string>,
 ): StagedFile[] {
-  return paths.outputs.flatMap(({ port, set }) =>
-    result.outputs[port].files.map((file) => {
-      const target = join(set.directory, nameFromEngine(file));
-      // Otherwise no lock would cover the file, and no rerun would remove it.
-      if (!contains(set, target)) throw new Error(`The engine wrote ${target}, which is not of ${showFileSet(set)}.`);
-      return { place: set.directory, staged: join(directories.get(port)!, file), target };
-    }),
-  );
+  return paths.outputs.flatMap(({ port, set }) => {
+    const files = result.outputs[port].files.toSorted((a, b) => a.length - b.length || (a < b ? -1 : 1));
+    if (files.length > (set.segments.every(onlyName) ? 1 : MOST_PARTS)) {
+      throw new JobError(`The output ${port} has ${files.length} files, more than ${showFileSet(set)} can name.`);
+    }
+    return files.map((file, index) => ({
+      place: set.directory,
+      staged: join(directories.get(port)!, file),
+      target: outputFile(set, index),
+    }));
+  });
 }
 
 function portCounts(result: ExecutionResult, inputs: InputFiles): PortCount[] {

@@ -1,15 +1,19 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ARGUMENT_VALIDATOR_FILE } from '../plan/argument-validator.js';
-import { BUNDLE_FILE, type Plan, PLAN_FILE } from '../plan/plan.js';
+import { CHECKSUM_FILE, checksumOf } from '../plan/checksum.js';
+import { BUNDLE_FILE, type Plan, PLAN_FILE, PLAN_FORMAT_VERSION } from '../plan/plan.js';
 import { PlanError, readPlan } from '../plan/read-plan.js';
 import { suggest } from '../plan/suggest.js';
 import { RefusedError } from './errors.js';
 
 export interface CompiledBatch {
   readonly plan: Plan;
-  readonly directory: string;
+  /** The path of its code. */
+  readonly bundle: string;
+  /** Identifies it by its plan and its code. */
+  readonly build: string;
+  readonly validatorSource?: string;
 }
 
 export function batchNames(batchapps: string): string[] {
@@ -19,35 +23,33 @@ export function batchNames(batchapps: string): string[] {
     .sort();
 }
 
-export function openBatch(batchapps: string, name: string): CompiledBatch {
-  const directory = join(batchapps, name);
-  if (/[/\\]/.test(name) || !existsSync(join(directory, PLAN_FILE))) {
-    const known = batchNames(batchapps);
-    const advice = known.length > 0 ? suggest(name, known) : "Run 'dslc compile' first, or name the folder with -B.";
-    throw new RefusedError(`There is no compiled batch '${name}' in ${batchapps}. ${advice}`);
-  }
+function validatedPlan(directory: string): Plan {
   try {
-    return { plan: readPlan(directory), directory };
+    return readPlan(directory);
   } catch (error) {
     throw error instanceof PlanError ? new RefusedError(error.message) : error;
   }
 }
 
-export const bundlePath = ({ directory }: CompiledBatch): string => join(directory, BUNDLE_FILE);
+export function openBatch(batchapps: string, name: string): CompiledBatch {
+  const directory = join(batchapps, name);
+  const read = (file: string): Buffer | undefined =>
+    existsSync(join(directory, file)) ? readFileSync(join(directory, file)) : undefined;
 
-/** Identifies a compiled batch by its plan and its code. */
-export function buildId(batch: CompiledBatch): string {
-  if (!existsSync(bundlePath(batch))) {
-    throw new RefusedError(`${bundlePath(batch)} is missing. Deploy the batch's whole folder, or compile it again.`);
+  const planBytes = /[/\\]/.test(name) ? undefined : read(PLAN_FILE);
+  if (!planBytes) {
+    const known = batchNames(batchapps);
+    const advice = known.length > 0 ? suggest(name, known) : "Run 'dslc compile' first, or name the folder with -B.";
+    throw new RefusedError(`There is no compiled batch '${name}' in ${batchapps}. ${advice}`);
   }
-  const hash = createHash('sha256').update(readFileSync(join(batch.directory, PLAN_FILE)));
-  return hash
-    .update(readFileSync(bundlePath(batch)))
-    .digest('hex')
-    .slice(0, 16);
-}
+  const [bundle, bundleBytes] = [join(directory, BUNDLE_FILE), read(BUNDLE_FILE)];
+  if (!bundleBytes)
+    throw new RefusedError(`${bundle} is missing. Deploy the batch's whole folder, or compile it again.`);
 
-export function precompiledValidator({ directory }: CompiledBatch): string | undefined {
-  const path = join(directory, ARGUMENT_VALIDATOR_FILE);
-  return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+  // Checking a plan against its schema takes as long as a small job, and what the compiler wrote does not need it.
+  const build = checksumOf(planBytes, bundleBytes);
+  const untouched = read(CHECKSUM_FILE)?.toString().trim() === build;
+  const written = untouched ? (JSON.parse(planBytes.toString()) as Plan) : undefined;
+  const plan = written?.formatVersion === PLAN_FORMAT_VERSION ? written : validatedPlan(directory);
+  return { plan, bundle, build, validatorSource: untouched ? read(ARGUMENT_VALIDATOR_FILE)?.toString() : undefined };
 }

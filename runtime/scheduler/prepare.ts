@@ -8,7 +8,7 @@ import { type Arguments, fillPath } from '../paths/patterns.js';
 import { type FlowPaths, mountOf, resolvePaths } from '../paths/resolve.js';
 import { loadBundle } from '../plan/load-bundle.js';
 import type { Storage } from '../storage/storage.js';
-import { buildId, bundlePath, type CompiledBatch, openBatch, precompiledValidator } from './compiled-batch.js';
+import { type CompiledBatch, openBatch } from './compiled-batch.js';
 import { flowsLeftOut, givenArguments, inheritedOptions, type RunOptions } from './options.js';
 import type { RunResult } from './result.js';
 import { lineage, resumedArguments } from './resume.js';
@@ -16,7 +16,7 @@ import { lineage, resumedArguments } from './resume.js';
 /** A run that has passed every check that needs no lock. */
 export interface PreparedRun {
   readonly batch: CompiledBatch;
-  readonly build: string;
+
   readonly owner: Owner;
   readonly arguments: Arguments;
   readonly flows: readonly FlowPaths[];
@@ -33,17 +33,12 @@ export async function prepareRun(
 ): Promise<PreparedRun> {
   const batch = openBatch(settings.batchapps, name);
   const { plan } = batch;
-  const build = buildId(batch);
+
   const leftOut = flowsLeftOut(plan, options);
 
   let exports: Record<string, unknown> | undefined;
   const given = earlier ? resumedArguments(earlier, givenArguments(options)) : givenArguments(options);
-  const checked = checkArguments(
-    plan,
-    () => (exports ??= loadBundle(bundlePath(batch))),
-    given,
-    precompiledValidator(batch),
-  );
+  const checked = checkArguments(plan, () => (exports ??= loadBundle(batch.bundle)), given, batch.validatorSource);
 
   const owner = { runId: newRunId(), batch: plan.name, user: currentUser() };
   // A resumed run keeps the reserved arguments too, since they may be part of paths.
@@ -63,5 +58,5 @@ export async function prepareRun(
   const warnings = unused.map(
     (mount) => `The mount '${mount}' has no effect: no base path of the batch starts with it.`,
   );
-  return { batch, build, owner, arguments: checked, flows, leftOut, warnings };
+  return { batch, owner, arguments: checked, flows, leftOut, warnings };
 }

@@ -13,7 +13,7 @@ import { journalPath } from '../history/journal.js';
 import { claimsOf, type FlowPaths } from '../paths/resolve.js';
 import type { Storage } from '../storage/storage.js';
 import type { RunContext } from './attempt.js';
-import { bundlePath } from './compiled-batch.js';
+
 import { dryRun } from './dry-run.js';
 import { describeError } from './errors.js';
 import type { Footprint, RunDescription, RunEvent } from './events.js';
@@ -136,7 +136,7 @@ class BatchRun {
       storage,
       home: this.settings.home,
       engine,
-      code: { kind: 'bundle', path: bundlePath(prepared.batch) },
+      code: { kind: 'bundle', path: prepared.batch.bundle },
       plain: this.options.plain ?? false,
       recovery,
       signal,
@@ -168,7 +168,7 @@ class BatchRun {
     // A recovery may have added to its history since it was first read.
     const earlier = (await readRun(this.settings.home, this.earlier.run)) ?? this.earlier;
     const committed = await committedFlows(this.storage, earlier);
-    await assertResumable(this.storage, earlier, this.prepared.build, committed, this.prepared.flows);
+    await assertResumable(this.storage, earlier, this.prepared.batch.build, committed, this.prepared.flows);
     return committed;
   }
 
@@ -178,7 +178,7 @@ class BatchRun {
     const description: RunDescription = {
       ...prepared.owner,
       resumes: earlier && lineage(earlier),
-      build: prepared.build,
+      build: prepared.batch.build,
       arguments: prepared.arguments,
       options: inheritedOptions(this.options),
       dryRun: !lock,

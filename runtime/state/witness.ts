@@ -1,6 +1,6 @@
 /* A ledger cannot tell that it was lost along with its files. So HOME/state remembers that it existed. */
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { sha256 } from '../plan/checksum.js';
 import { localStorage } from '../storage/local.js';
 import { parseStored } from '../storage/stored.js';
 
@@ -19,7 +19,7 @@ export interface Witness {
 const folderOf = (home: string): string => join(home, 'state');
 
 const pathOf = (home: string, ledger: string): string =>
-  join(folderOf(home), `${createHash('sha256').update(ledger).digest('hex').slice(0, 24)}.json`);
+  join(folderOf(home), `${sha256().update(ledger).digest('hex').slice(0, 24)}.json`);
 
 const read = async (path: string): Promise<Witness | undefined> =>
   parseStored<Witness>(await localStorage.read(path), WITNESS_FORMAT_VERSION, path);

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { errorCode } from '../scheduler/errors.js';
+import { sha256 } from '../plan/checksum.js';
 import type { EntryKind, Storage } from './storage.js';
 
 const MISSING = ['ENOENT', 'ENOTDIR'];
@@ -56,7 +56,7 @@ export const localStorage: Storage = {
   realPath: async (path) => realPath(path),
   read: async (path) => unless(MISSING, () => fs.readFileSync(path, 'utf8')),
   async digest(path) {
-    const hash = createHash('sha256');
+    const hash = sha256();
     for await (const chunk of fs.createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk);
     return hash.digest('hex').slice(0, 32);
   },

@@ -49,6 +49,8 @@ export type Stamp = string;
 
 export const stampOf = (status: Status): Stamp => `${status.size}@${status.modified}`;
 
+export const sameSize = (a: Stamp, b: Stamp): boolean => parseInt(a) === parseInt(b);
+
 /** Null if nothing is there. */
 export async function currentStamp(storage: Storage, path: string): Promise<Stamp | null> {
   const status = await storage.status(path);

@@ -34,6 +34,7 @@ describe('dslc', () => {
       'arguments.cjs',
       'batch.cjs',
       'batch.cjs.map',
+      'checksum',
       'plan.json',
     ]);
   });

@@ -144,11 +144,12 @@ function resumeAdvice({ run: { batch, runId }, jobflows }: RunResult): string | 
 }
 
 async function runAndShow(name: string, flags: RunFlags): Promise<number> {
-  const log = new RunLog(flags.log ?? flags.outputStyle ?? defaultStyle(), flags.logLevel);
+  let opened: RunLog | undefined;
+  const log = (): RunLog => (opened ??= new RunLog(flags.log ?? flags.outputStyle ?? defaultStyle(), flags.logLevel));
   const controller = new AbortController();
   const listener = (event: RunEvent): void => {
-    if (event.kind === 'runStarted') stopOnSignals(controller, log);
-    log.show(event);
+    if (event.kind === 'runStarted') stopOnSignals(controller, log());
+    log().show(event);
   };
   try {
     const args = { ...parseArgumentList(process.env[ARGUMENTS_VARIABLE] ?? ''), ...flags.batchArgument };
@@ -157,10 +158,10 @@ async function runAndShow(name: string, flags: RunFlags): Promise<number> {
     else print(summaryOf(result));
     if (result.status === 'succeeded') return EXIT_CODES.succeeded;
     const advice = result.run.dryRun ? undefined : resumeAdvice(result);
-    if (advice) log.say('info', advice);
+    if (advice) log().say('info', advice);
     return EXIT_CODES.failed;
   } catch (error) {
-    log.say('error', describeError(error));
+    log().say('error', describeError(error));
     return exitCodeOf(error);
   }
 }
