@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist', '**/build'] },
+  { ignores: ['dist', '**/build', '**/samples/v1'] },
   js.configs.recommended,
   typescript.configs.recommended,
   {
@@ -26,7 +26,7 @@ export default defineConfig(
   // In AssemblyScript these literals are exact 64-bit integers.
   { files: ['runtime/kernel/assembly/**'], rules: { 'no-loss-of-precision': 'off' } },
   // Chai asserts through getters.
-  { files: ['**/*.{test,conformance}.ts'], rules: { '@typescript-eslint/no-unused-expressions': 'off' } },
+  { files: ['**/*.{test,conformance,service}.ts'], rules: { '@typescript-eslint/no-unused-expressions': 'off' } },
   {
     files: ['**/*.cjs'],
     languageOptions: { sourceType: 'commonjs' },
