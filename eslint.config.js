@@ -22,7 +22,6 @@ export default defineConfig(
     files: ['examples/**', 'test/**/samples/**'],
     rules: { '@typescript-eslint/no-unused-vars': ['error', { args: 'none' }] },
   },
-  { files: ['examples/**'], rules: { '@typescript-eslint/no-unused-vars': ['error', { args: 'none' }] } },
   // In AssemblyScript these literals are exact 64-bit integers.
   { files: ['runtime/kernel/assembly/**'], rules: { 'no-loss-of-precision': 'off' } },
   // Chai asserts through getters.

@@ -132,8 +132,10 @@ function readValues(flow: Flow, method: MethodDeclaration, given: readonly unkno
 
 function planMethod({ compilation }: Flow, { declaration, facts }: AnalysedMethod): Method {
   const uses = recordParametersOf(declaration).map((_, position) => {
-    const { writes = 'all', streamable = false } = facts.parameters[position] ?? {};
-    return { writes: writes === 'all' || writes.length > 0, streamable };
+    const { reads = 'all', writes = 'all', forwardedTo = [], streamable = false } = facts.parameters[position] ?? {};
+    const use = { writes: writes === 'all' || writes.length > 0, streamable };
+    if (reads === 'all' || writes === 'all' || forwardedTo.length > 0) return use;
+    return { ...use, sees: [...new Set([...reads, ...writes.map(({ field }) => field)])] };
   });
   return { name: declaration.name, location: compilation.locationOf(declaration.at), uses };
 }

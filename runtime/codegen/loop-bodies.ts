@@ -13,7 +13,10 @@ import { ownRecord } from './lowering/variables.js';
 import type { LoopBuilder } from './operator-loop.js';
 
 /** The record at `i` in the list `first`, and how to send it on with its changes. */
-function currentRecord(loop: LoopBuilder, layout: Layout): { record: Struct; passTo: (output: number) => void } {
+function currentRecord(
+  loop: LoopBuilder,
+  layout: Layout,
+): { row: Code; record: Struct; passTo: (output: number) => void } {
   const { low } = loop;
   const row = low.gen.const(low.cells.item(js`first`, js`i`));
   const record = ownRecord(low, 'record', layout, row);
@@ -21,7 +24,7 @@ function currentRecord(loop: LoopBuilder, layout: Layout): { record: Struct; pas
     prepareChanges(low, layout, record)(row);
     loop.outputs[output].pass(row);
   };
-  return { record, passTo };
+  return { row, record, passTo };
 }
 
 function branch({ low }: LoopBuilder, outputs: readonly Output[], name: Value, passTo: (output: number) => void): void {
@@ -54,7 +57,7 @@ export function recordBody(loop: LoopBuilder, step: RecordStep, layout: Layout):
 export function joinBody(loop: LoopBuilder, step: JoinStep, layout: Layout, masterLayout: Layout): void {
   const { low } = loop;
   const { gen } = low;
-  const { record, passTo } = currentRecord(loop, layout);
+  const { row, record, passTo } = currentRecord(loop, layout);
   const firstMatch = gen.const(low.cells.item(js`second`, js`i`));
   const candidates = matchList(low, masterLayout, firstMatch);
   const trailing = loop.trailing();
@@ -93,7 +96,7 @@ export function joinBody(loop: LoopBuilder, step: JoinStep, layout: Layout, mast
       low.attempt(() =>
         call(present(low, assumePresent(master)), (result) => {
           if (step.kind === 'masterBranch') toBranch(result);
-          if (step.kind === 'masterJoin') loop.outputs[0].add(result);
+          if (step.kind === 'masterJoin') loop.outputs[0].add(result, row);
           if (step.kind === 'masterJoinUpdate') passTo(0);
           if (step.kind === 'masterCheck')
             gen.if(

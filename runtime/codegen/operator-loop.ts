@@ -41,11 +41,12 @@ export class LoopOutput {
     });
   }
 
-  add(record: Value): void {
+  add(record: Value, replaced?: Code): void {
     const { layout, rows } = this.output;
     const write = prepareRecord(this.low, layout, record);
     const row = this.low.gen.const(js`(${rows} + Math.imul(${this.count}, ${layout.stride})) | 0`);
     write(row);
+    if (replaced) this.low.gen.emit(js`${this.low.cells.double(row)} = ${this.low.cells.double(replaced)};`);
     this.pass(row);
   }
 

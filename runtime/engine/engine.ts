@@ -5,6 +5,7 @@ import type { Engine, EngineEvent, EngineOptions, Execution } from './api.js';
 import { MAX_OWNER } from './memory/allocator.js';
 import { createMemory, Heap } from './memory/heap.js';
 import { Scope } from './memory/scope.js';
+import { PartitionedJoins } from './partitioned-joins.js';
 import { inProcessExecutor, type Session } from './schedule/executor.js';
 import { bytesOf, JobflowRun } from './schedule/jobflow-run.js';
 import { OpenFiles } from './schedule/open-files.js';
@@ -29,7 +30,9 @@ export function createEngine(options: EngineOptions): Engine {
 
   function execute(execution: Execution): Observable<EngineEvent> {
     return new Observable((subscriber) => {
-      const { jobflow, code, inputs, plain = false } = execution;
+      const { code, inputs, plain = false } = execution;
+      const joins = new PartitionedJoins(execution.jobflow);
+      const { jobflow } = joins;
       const owner = (executions++ % MAX_OWNER) + 1;
       const files = new OpenFiles();
       const scope = new Scope(heap, owner);
@@ -52,7 +55,7 @@ export function createEngine(options: EngineOptions): Engine {
       executor.warmUp(Math.ceil(Math.max(0, ...Object.values(inputs).map(bytesOf)) / BYTES_WORTH_A_THREAD));
       const phases = new Phases(executor, session, scope);
       const subscription = defer(() =>
-        new JobflowRun(execution, session.setting, scope, phases, files).events(),
+        new JobflowRun(execution, joins, session.setting, scope, phases, files).events(),
       ).subscribe({
         next: (event) => subscriber.next(event),
         error: (error) => subscriber.error(error),

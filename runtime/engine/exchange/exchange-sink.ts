@@ -25,6 +25,7 @@ export class ExchangeSink {
     private readonly task: Task,
     exchange: Exchange,
     from: Layout,
+    /** Or `KEEP_ORDINALS`. */
     private readonly lane: number,
   ) {
     const { scope, heap, tuning } = task;
@@ -45,6 +46,7 @@ export class ExchangeSink {
   }
 
   add(rows: Address, count: number): void {
+    if (this.lane === KEEP_ORDINALS) return this.write(rows, count, 0, KEEP_ORDINALS);
     if (this.morsel !== this.task.morsel) {
       this.morsel = this.task.morsel;
       // From 1, so that no ordinal is zero, which marks a new entry of the combiner.

@@ -31,15 +31,15 @@ export function openTable(task: Task, id: ExchangeId, stored: StoredTable): Look
   const exchange = task.jobflow.exchanges[id];
   const layout = exchangeLayout(task.jobflow, exchange);
   const { group } = keyOf(exchange);
-  return stored.kind === 'resident'
-    ? new ResidentTable(task, layout, group, stored)
-    : new PagedTable(task, layout, group, stored.pages);
+  if (stored.kind === 'paged') return new PagedTable(task, layout, group, stored.pages);
+  return new ResidentTable(task, layout, group, IN_HASH_ORDER, stored);
 }
 
 /** The rows of a key lie side by side, and the header of the first holds their number. */
 export class ResidentTable implements LookupTable {
+  protected readonly table: Address;
+  protected firstId = 0;
   private readonly heap: Heap;
-  private readonly table: Address;
   private readonly hashes: Address;
   private readonly work: Address;
   private readonly single: Address;
@@ -48,11 +48,12 @@ export class ResidentTable implements LookupTable {
     { heap, scope, tuning }: Task,
     readonly layout: Layout,
     readonly group: readonly string[],
-    private readonly stored: StoredTable & { kind: 'resident' },
+    multiplier: number,
+    private readonly stored?: StoredTable & { kind: 'resident' },
   ) {
     this.heap = heap;
-    this.table = describeTable(scope, layout, groupKey(scope, layout, group), IN_HASH_ORDER);
-    useSlots(scope, this.table, stored.slots.address, stored.slotBits);
+    this.table = describeTable(scope, layout, groupKey(scope, layout, group), multiplier);
+    if (stored) useSlots(scope, this.table, stored.slots.address, stored.slotBits);
     this.hashes = scope.list(tuning.batchRows);
     this.work = scope.list(tuning.batchRows + 1);
     this.single = scope.words([0, 0]);
@@ -72,7 +73,9 @@ export class ResidentTable implements LookupTable {
 
   matchesFrom(first: Address): Matches {
     const { stride } = this.layout;
-    return first ? { id: first, length: this.heap.item(first, 0), addressAt: (i) => first + i * stride } : NO_MATCHES;
+    return first
+      ? { id: this.firstId + first, length: this.heap.item(first, 0), addressAt: (i) => first + i * stride }
+      : NO_MATCHES;
   }
 
   matchesOf(row: Address, key: RowKey): Matches {
@@ -81,7 +84,7 @@ export class ResidentTable implements LookupTable {
 
   all(): RowSequence {
     const { layout } = this;
-    const blocks = this.stored.rows;
+    const blocks = this.stored?.rows ?? [];
     const starts = [0];
     for (const { count } of blocks) starts.push(starts.at(-1)! + count);
     return {

@@ -62,7 +62,7 @@ export function joinOperator(wiring: Wiring, step: JoinStep, incoming: Incoming)
     if (kind === 'masterBranch') return send(branchIndex(step.outputs, callWith(master)));
     if (master === null) return send(MISSED);
     const result = callWith(master);
-    if (kind === 'masterJoin') outputs[MATCHED].add(result);
+    if (kind === 'masterJoin') outputs[MATCHED].add(result, input.row(index));
     else send(kind === 'masterCheck' && !result ? MISSED : MATCHED);
   }
 

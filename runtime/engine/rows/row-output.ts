@@ -43,14 +43,15 @@ export class RowOutput {
     if (++this.count === this.capacity) this.flush();
   }
 
-  /** Sends on a snapshot of a user's record. */
-  add(record: unknown): void {
+  /** Sends on a snapshot of a user's record. It takes the ordinal of the row that it replaces, if one is given. */
+  add(record: unknown, replaced?: Address): void {
     if (this.alreadyAdded > 0) {
       this.alreadyAdded--;
       return;
     }
     const row = this.rows + this.count * this.layout.stride;
     this.write(row, record);
+    if (replaced) this.task.heap.f64[row >> 3] = this.task.heap.f64[replaced >> 3];
     this.pass(row);
     if (this.arena.bytes > this.task.tuning.batchBytes) this.flush();
   }

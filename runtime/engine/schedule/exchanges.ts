@@ -1,4 +1,4 @@
-import { concatMap, defer, EMPTY, ignoreElements, of, tap, type Observable } from 'rxjs';
+import { concatMap, of, tap, type Observable } from 'rxjs';
 import { PARTITIONS } from '../../kernel/abi.js';
 import type { ExchangeId } from '../../plan/steps.js';
 import { SLOT_BYTES, slotBitsFor } from '../exchange/hash-table.js';
@@ -49,20 +49,36 @@ export class Exchanges {
       : [[0, PARTITIONS]];
   }
 
-  /** Whether a table that has been written has room in memory, beside those that are there. */
-  fitsInMemory(id: ExchangeId): boolean {
-    if (this.tables[id]) return this.tables[id].kind === 'resident';
-    const held = [...this.tableBytes.values()].reduce((sum, bytes) => sum + bytes, 0);
-    return held + this.bytesAsTable(id) <= this.setting.tuning.tableBytes;
+  /** The morsels of a partitioned join. Only the master is held in memory, so the other side counts for less. */
+  joinRangesOf(records: ExchangeId, master: ExchangeId): Range[] {
+    const [recordSizes, masterSizes] = [records, master].map((id) => partitionSizes(this.heap.i32, this.runsOf(id)));
+    const sizes = recordSizes.map((bytes, partition) => bytes / 16 + masterSizes[partition]);
+    return coalesce(sizes, 8 * this.setting.tuning.loadBytes);
   }
 
-  prepare(id: ExchangeId): Observable<never> {
-    return defer(() => {
-      const { kind } = this.setting.jobflow.exchanges[id];
-      if (kind === 'sorted') return this.divide(id);
-      if (kind !== 'table' || this.tables[id]) return EMPTY;
-      return this.fitsInMemory(id) ? this.buildResident(id) : this.buildPaged(id);
-    }).pipe(ignoreElements());
+  /** Whether a master is too large for memory, but none of its partitions is. */
+  needsPartitioning(id: ExchangeId): boolean {
+    if (this.fitsInMemory(id)) return false;
+    return Math.max(...partitionSizes(this.heap.i32, this.runsOf(id))) <= this.setting.tuning.certainLoadBytes;
+  }
+
+  /** Whether a table that has been written has room in memory, beside those that are there. */
+  private fitsInMemory(id: ExchangeId): boolean {
+    if (this.tables[id]) return this.tables[id].kind === 'resident';
+    const held = [...this.tableBytes.values()].reduce((sum, bytes) => sum + bytes, 0);
+    return this.runsOf(id).length === 0 || held + this.bytesAsTable(id) <= this.setting.tuning.tableBytes;
+  }
+
+  isReady(id: ExchangeId): boolean {
+    const { kind } = this.setting.jobflow.exchanges[id];
+    if (kind === 'table') return id in this.tables;
+    const runs = this.runsOf(id);
+    return kind !== 'sorted' || totalBytes(runs) <= 4 * this.setting.tuning.loadBytes || runs[0].index !== 0;
+  }
+
+  prepare(id: ExchangeId): Observable<unknown> {
+    if (this.setting.jobflow.exchanges[id].kind === 'sorted') return this.divide(id);
+    return this.fitsInMemory(id) ? this.buildResident(id) : this.buildPaged(id);
   }
 
   /** `isConsumed` says that its readers have already freed the runs. */
@@ -125,12 +141,12 @@ export class Exchanges {
     );
   }
 
+  /** The runs stay, since a later stage may join them a few partitions at a time. */
   private buildPaged(exchange: ExchangeId): Observable<unknown> {
     const ranges = this.rangesOf([exchange]);
     return this.phases.run({ kind: 'buildTable', exchange, runs: this.runsOf(exchange), ranges }, ranges.length).pipe(
       tap((results) => {
         this.tables[exchange] = { kind: 'paged', pages: inMorselOrder(results.flatMap(({ pages }) => pages)) };
-        this.dropRuns(exchange);
       }),
     );
   }
@@ -138,7 +154,6 @@ export class Exchanges {
   /** Divides a sort that is worth sharing into ranges of values, which threads can then sort apart. */
   private divide(exchange: ExchangeId): Observable<unknown> {
     const runs = this.runsOf(exchange);
-    if (totalBytes(runs) <= 4 * this.setting.tuning.loadBytes || runs[0].index !== 0) return EMPTY;
     const ranges = this.lotsOf(runs);
     return this.phases.run({ kind: 'choosePivots', exchange, runs }, 1).pipe(
       concatMap(([{ runs: chosen }]) =>

@@ -20,6 +20,7 @@ import { MOST_LANES } from '../exchange/exchange-sink.js';
 import { JobError } from '../job-error.js';
 import type { Block } from '../memory/allocator.js';
 import type { Scope } from '../memory/scope.js';
+import { partitionedJoinOf, type PartitionedJoins } from '../partitioned-joins.js';
 import { morselCounts } from '../ports/import-reader.js';
 import { SIZE_ENTRY_BYTES } from '../ports/ordered-file.js';
 import type { Morsels } from '../tasks/morsels.js';
@@ -30,6 +31,8 @@ import type { OpenFiles } from './open-files.js';
 import type { Phases } from './phases.js';
 
 const PROGRESS_MILLISECONDS = 200;
+
+type OnStart = (morsels: Morsels, count: number) => void;
 
 export const bytesOf = (input: Input): number =>
   input.kind === 'files' ? input.files.reduce((sum, { size }) => sum + size, 0) : 0;
@@ -45,6 +48,7 @@ export class JobflowRun {
 
   constructor(
     private readonly execution: Execution,
+    private readonly joins: PartitionedJoins,
     private readonly setting: Setting,
     private readonly scope: Scope,
     private readonly phases: Phases,
@@ -66,23 +70,23 @@ export class JobflowRun {
 
   events(): Observable<EngineEvent> {
     return concat(
-      ...this.setting.jobflow.stages.map((stage, index) => defer(() => this.runStage(stage, index))),
+      ...this.setting.jobflow.stages.map((_, index) => defer(() => this.runStage(index))),
       ...[...this.exports.values()].map((file) => file.assemble(this.phases)),
       defer(() => of<EngineEvent>({ kind: 'executed', result: this.result() })),
     );
   }
 
-  private runStage(stage: Stage, index: number): Observable<EngineEvent> {
+  private runStage(index: number): Observable<EngineEvent> {
     const spilledBefore = this.phases.spilledBytes;
     const ended = new Subject<void>();
     let running: { morsels: Morsels; count: number } | undefined;
     let records = 0;
     const tally = (): number => (records += running?.morsels.takeRecordCount() ?? 0);
 
-    const work = concat(
-      ...readBy(stage).map((id) => this.exchanges.prepare(id)),
-      defer(() => this.runSteps(stage, (morsels, count) => (running = { morsels, count }))),
-    ).pipe(ignoreElements(), tap({ complete: () => ended.next() }));
+    const work = this.runNext((morsels, count) => (running = { morsels, count })).pipe(
+      ignoreElements(),
+      tap({ complete: () => ended.next() }),
+    );
     const progress = interval(PROGRESS_MILLISECONDS).pipe(
       takeUntil(ended),
       map((): EngineEvent => ({
@@ -106,7 +110,25 @@ export class JobflowRun {
     );
   }
 
-  private runSteps(stage: Stage, onStart: (morsels: Morsels, count: number) => void): Observable<unknown> {
+  /** Runs the next stage, as several if one of its masters turns out to need partitioning. */
+  private runNext(onStart: OnStart): Observable<unknown> {
+    return defer(() => {
+      const [stage, ...later] = this.remaining;
+      const parts = this.joins.split(stage, ({ master }) => this.exchanges.needsPartitioning(master));
+      if (parts) {
+        this.remaining = [...parts, ...later];
+        return concat(...parts.map(() => this.runNext(onStart)));
+      }
+      const partitioned = partitionedJoinOf(this.setting.jobflow, stage)?.master;
+      const unready = readBy(stage).find((id) => id !== partitioned && !this.exchanges.isReady(id));
+      // Each table that is built leaves less room for the next, so the question is asked again.
+      return unready === undefined
+        ? this.runSteps(stage, onStart)
+        : concat(this.exchanges.prepare(unready), this.runNext(onStart));
+    });
+  }
+
+  private runSteps(stage: Stage, onStart: OnStart): Observable<unknown> {
     const { jobflow } = this.setting;
     this.remaining = this.remaining.slice(1);
     const isLastReader = (id: ExchangeId): boolean => !this.remaining.some((later) => readBy(later).includes(id));
@@ -150,11 +172,12 @@ export class JobflowRun {
   }
 
   private feedOf(
-    { steps: [head] }: Stage,
+    stage: Stage,
     cleared: (bytes: number) => Address,
     isLastReader: (id: ExchangeId) => boolean,
   ): { feed: Feed; count: number } {
     const { jobflow, tuning } = this.setting;
+    const [head] = stage.steps;
     if (head.kind === 'import') {
       const input = this.execution.inputs[head.port];
       const count = morselCounts(input, tuning).reduce((sum, morsels) => sum + morsels, 0);
@@ -162,10 +185,12 @@ export class JobflowRun {
     }
     const ids = head.kind === 'scan' ? [head.exchange] : 'exchanges' in head ? head.exchanges : [];
     if (ids.length === 0) return { feed: { kind: 'once' }, count: 1 };
-    const ranges = this.exchanges.rangesOf(ids);
+    const master = partitionedJoinOf(jobflow, stage)?.master;
+    const ranges = master === undefined ? this.exchanges.rangesOf(ids) : this.exchanges.joinRangesOf(ids[0], master);
+    const read = master === undefined ? ids : [...ids, master];
     const consume = jobflow.exchanges[ids[0]].kind === 'ordered' && isLastReader(ids[0]);
     return {
-      feed: { kind: 'exchanges', runs: ids.map((id) => this.exchanges.runsOf(id)), ranges, consume },
+      feed: { kind: 'exchanges', runs: read.map((id) => this.exchanges.runsOf(id)), ranges, consume },
       count: ranges.length,
     };
   }
@@ -189,7 +214,7 @@ export class JobflowRun {
         ]),
       ),
       outputs: Object.fromEntries([...this.exports].map(([name, file]) => [name, file.close()])),
-      streamCounts,
+      streamCounts: streamCounts.slice(0, this.execution.jobflow.streams.length),
       plainCalls,
       spilledBytes: this.phases.spilledBytes,
     };

@@ -1,7 +1,9 @@
 import { PARTITIONS } from '../../kernel/abi.js';
-import type { ExchangeId, GroupStep, Output, Step, StreamStep, WriteStep } from '../../plan/steps.js';
+import type { ExchangeId, GroupStep, JoinStep, Output, Step, StreamStep, WriteStep } from '../../plan/steps.js';
 import { ExchangeSink } from '../exchange/exchange-sink.js';
 import { openTable, type LookupTable } from '../exchange/lookup-table.js';
+import { PartitionTable } from '../exchange/partition-table.js';
+import { KEEP_ORDINALS } from '../exchange/run-writer.js';
 import { coalesce, partitionSizes, segmentsOf } from '../exchange/runs.js';
 import { sortedInput } from '../exchange/sorted-reader.js';
 import { notNull, refuse, reshape } from '../operators/core-operators.js';
@@ -10,6 +12,7 @@ import { GroupReader } from '../operators/group-reader.js';
 import { joinOperator } from '../operators/join-operators.js';
 import { recordOperator } from '../operators/record-operators.js';
 import type { Incoming, Wiring } from '../operators/wiring.js';
+import { partitionedJoinOf } from '../partitioned-joins.js';
 import { exportSink } from '../ports/export-sink.js';
 import { layOut, viewAs } from '../rows/layout.js';
 import { RowOutput, type Consumer } from '../rows/row-output.js';
@@ -18,10 +21,16 @@ import type { Task } from './task.js';
 
 /** Builds a stage's steps for one task, and joins each to the next by a direct call with a batch of rows. */
 export class Pipeline implements Wiring {
+  /** Set if the stage joins a few partitions at a time. */
+  readonly partitioned: { readonly join: JoinStep; readonly table: PartitionTable } | undefined;
+
   constructor(
     readonly task: Task,
     private readonly work: StageWork,
-  ) {}
+  ) {
+    const join = partitionedJoinOf(task.jobflow, work.stage);
+    this.partitioned = join && { join, table: new PartitionTable(task, join.master) };
+  }
 
   create(output: Output): RowOutput {
     const { model, fields } = this.task.jobflow.streams[output.stream];
@@ -49,6 +58,7 @@ export class Pipeline implements Wiring {
   }
 
   table(exchange: ExchangeId): LookupTable {
+    if (exchange === this.partitioned?.join.master) return this.partitioned.table;
     return openTable(this.task, exchange, this.work.tables[exchange]);
   }
 
@@ -84,10 +94,12 @@ export class Pipeline implements Wiring {
     }
   }
 
-  private write({ exchange: id, lane }: WriteStep, { layout }: Incoming): Consumer {
+  private write({ input, exchange: id, lane }: WriteStep, { layout }: Incoming): Consumer {
     const { task } = this;
     const exchange = task.jobflow.exchanges[id];
-    const sink = new ExchangeSink(task, exchange, layout, lane);
+    const restoresOrder =
+      exchange.kind === 'sorted' && this.partitioned?.join.outputs.some(({ stream }) => stream === input);
+    const sink = new ExchangeSink(task, exchange, layout, restoresOrder ? KEEP_ORDINALS : lane);
     const localReader = this.work.stage.steps.find(
       (step: Step): step is GroupStep => 'exchanges' in step && step.exchanges.includes(id),
     );

@@ -1,4 +1,5 @@
 import type { ScanStep } from '../../plan/steps.js';
+import { inLots } from '../exchange/pivots.js';
 import { freeRuns, segmentsOf } from '../exchange/runs.js';
 import { readSorted, sortedInput } from '../exchange/sorted-reader.js';
 import { assertion } from '../operators/core-operators.js';
@@ -27,7 +28,7 @@ export function prepareStage(task: Task, work: StageWork): (morsel: number) => v
 function scan(
   pipeline: Pipeline,
   step: ScanStep,
-  { runs: [runs], ranges, consume }: ExchangeFeed,
+  { runs: [runs, masterRuns], ranges, consume }: ExchangeFeed,
 ): (morsel: number) => void {
   const { task } = pipeline;
   const { heap, tuning } = task;
@@ -41,6 +42,16 @@ function scan(
     task.recordsRead += loader.count;
   };
 
+  const masters = pipeline.partitioned?.table;
+  if (masters) {
+    return (morsel) => {
+      masters.fill(segmentsOf(heap.i32, masterRuns, ranges[morsel]));
+      for (const lot of inLots(task, segmentsOf(heap.i32, runs, ranges[morsel]))) {
+        loader.load(lot);
+        sendLoad();
+      }
+    };
+  }
   if (task.jobflow.exchanges[step.exchange].kind === 'sorted') {
     const isDivided = runs.some(({ index }) => index !== 0);
     return (morsel) => readSorted(task, input, isDivided ? segmentsOf(heap.i32, runs, ranges[morsel]) : runs, sendLoad);
