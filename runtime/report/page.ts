@@ -97,7 +97,7 @@ function stageTable(flow: FlowResult, before: FlowResult | undefined): Content {
     return [
       [
         stage.title,
-        count(stage.records),
+        stage.finished !== undefined && count(stage.records),
         elapsed(stage) || 'unfinished',
         earlier?.title === stage.title && elapsed(earlier),
         spilled,
