@@ -1,0 +1,59 @@
+/** One whole process to time. It writes its files into `Bench.out`, which is empty when it starts. */
+export interface Contestant {
+  readonly name: string;
+  /** Tells apart several formulations for one engine. The table shows the fastest. */
+  readonly variant?: string;
+  readonly command: readonly string[];
+  readonly env?: Readonly<Record<string, string>>;
+  /** Replaces the race's oracle, for a contestant with inputs of its own. */
+  readonly oracle?: Contestant;
+}
+
+/** A CSV file that every contestant must write. */
+export interface Output {
+  readonly file: string;
+  /** Whether the job promises the order of its records. */
+  readonly ordered?: boolean;
+}
+
+export interface Race {
+  /** The ratio is the time of the fastest of the others, divided by that of the first. */
+  readonly contestants: readonly Contestant[];
+  readonly outputs: readonly Output[];
+  /** Runs once, untimed, to give the right outputs. The default is the last contestant. */
+  readonly oracle?: Contestant;
+}
+
+/** One row of the report. */
+export interface Entry {
+  readonly name: string;
+  /** Rows of one group share a table and a geometric mean. */
+  readonly group: string;
+  /** Makes the inputs and compiles what the race needs. */
+  prepare(bench: Bench): Race | Promise<Race>;
+}
+
+/** Unset means each engine's own default. */
+export interface Limits {
+  readonly threads?: number;
+  readonly memory?: string;
+}
+
+/** The settings and places of one invocation. */
+export interface Bench {
+  readonly rows: number;
+  readonly runs: number;
+  readonly limits: Limits;
+  readonly peers: readonly string[];
+  /** A Python that has Polars. */
+  readonly python?: string;
+  /** Where inputs are cached. */
+  readonly data: string;
+  /** Where compiled batches are kept. */
+  readonly compiled: string;
+  /** Whether to compile a batch that is already there. */
+  readonly recompile: boolean;
+  /** The contestants' working directory. */
+  readonly scratch: string;
+  readonly out: string;
+}
