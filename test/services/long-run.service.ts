@@ -16,7 +16,13 @@ describe('a long run', () => {
   it('shows rows, throughput and time left on a terminal, and then clears them', () => {
     const rows = Array.from({ length: 3_000_000 }, (_, index) => `item${index},1`);
     const site = new Site({ 'in/items.csv': items(rows.join('\n')) });
-    const env = { ...process.env, TERM: 'xterm', NODE: process.execPath, COMMAND: bin('yaess-batch'), APPS: batchapps() };
+    const env = {
+      ...process.env,
+      TERM: 'xterm',
+      NODE: process.execPath,
+      COMMAND: bin('yaess-batch'),
+      APPS: batchapps(),
+    };
     const command = '"$NODE" "$COMMAND" copy -B "$APPS" --plain --threads 1';
     const screen = execFileSync('script', ['-qec', command, '/dev/null'], { cwd: site.root, env, encoding: 'utf8' });
     expect(screen).to.match(/\[main\] █+░* \d+%, [\d,]+ rows, [\d,]+\/s, [^,]+ left/);
