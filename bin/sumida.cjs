@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-require('../dist/sumida.cjs');
+require('./cached.cjs').run('sumida');

@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-require('../dist/yaess-batch.cjs');
+require('./cached.cjs').run('yaess-batch');

@@ -4,6 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { resolve as resolvePath } from 'node:path';
 import { build } from 'esbuild';
+import cached from '../bin/cached.cjs';
 import { buildConfigSchema } from './config-schema.js';
 import { buildPlanSchema } from './plan-schema.js';
 
@@ -41,6 +42,8 @@ const bundleCommands = () =>
     // Under Node, rxjs offers only its CommonJS build, from which nothing unused can be left out.
     alias: { rxjs: resolve('rxjs/package.json').replace('package.json', 'dist/esm/index.js') },
     plugins: [deferChildProcess],
+    // Cached bytecode cannot call import(), so it becomes require(), which loads ES modules too.
+    supported: { 'dynamic-import': false },
     external: ['typescript', 'esbuild', 'ajv', 'fast-csv', '@viz-js/viz'],
   });
 
@@ -68,6 +71,7 @@ const steps = {
   schema: buildPlanSchema,
   config: buildConfigSchema,
   bundles: () => Promise.all([bundleCommands(), bundleLibrary()]),
+  bytecode: () => ['sumida', 'yaess-batch'].forEach(cached.save),
   types: () => runTool('typescript/bin/tsc', ['--noCheck']),
 };
 

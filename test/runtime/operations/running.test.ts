@@ -130,6 +130,8 @@ describe('yaess-batch', () => {
     const { stdout } = await site.run('named -A arg1=a -A arg2=b -A region=EAST', 0, {
       env: { NODE_OPTIONS: '--require ./list.cjs' },
     });
-    expect(stdout).to.include('yaess-batch.cjs').and.not.include('node_modules');
+    expect(stdout)
+      .to.include('validate-config.cjs')
+      .and.not.match(/node_modules|validate-plan/);
   });
 });
