@@ -52,6 +52,7 @@ export function chooseProfile(config: Config, name: string | undefined, path: st
     ...base,
     ...profile,
     mounts: { ...base.mounts, ...profile.mounts },
+    s3: { ...base.s3, ...profile.s3 },
     retries: { ...base.retries, ...profile.retries },
     connections: { ...base.connections, ...profile.connections },
     secrets: [...(base.secrets ?? []), ...(profile.secrets ?? [])],

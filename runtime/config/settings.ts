@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import type { EngineOptions } from '../engine/api.js';
 import type { Layout } from '../paths/resolve.js';
 import { HOME_FOLDER } from '../paths/walk.js';
+import type { S3Settings } from '../s3/settings.js';
 import { RefusedError } from '../scheduler/errors.js';
 import { chooseProfile, type Environment, expand, readConfig } from './read-config.js';
 import { CONFIG_FILE, type Retry } from './schema.js';
@@ -34,6 +35,7 @@ export interface Settings {
   readonly batchapps: string;
   readonly home: string;
   readonly layout: Layout;
+  readonly s3: S3Settings;
   readonly engine: EngineOptions;
   readonly retries: Readonly<Record<string, Retry>>;
   readonly keepRuns: number;
@@ -114,6 +116,12 @@ export function resolveSettings(options: SettingOptions): Settings {
     batchapps: place('batchapps', batchapps, profile.batchapps) ?? resolve(cwd, 'build/batchapps'),
     home: homeOf(options),
     layout: { root: place('root', options.root, profile.root) ?? cwd, mounts: Object.fromEntries(mounts) },
+    s3: {
+      endpoint: fill('s3.endpoint', profile.s3?.endpoint),
+      region: fill('s3.region', profile.s3?.region),
+      forcePathStyle: profile.s3?.forcePathStyle,
+      environment,
+    },
     engine: {
       threads: Number(threads),
       memory: parseSize(memory),
