@@ -1,6 +1,6 @@
 import type { BatchDescription, FlowDescription } from '../dsl/batch.js';
 import type { In, Out } from '../dsl/flow/source.js';
-import { csv } from '../dsl/io.js';
+import { csv } from '../dsl/io/index.js';
 import { siteOfCallTo, type Class, type Site } from '../dsl/metadata.js';
 import type { Jobflow, Plan } from '../runtime/plan/plan.js';
 import { checkName } from './checks/names.js';
@@ -104,7 +104,7 @@ function portFactory(flow: Flow, ports: FlowPorts): FlowPortFactory {
     names.add(`${kind} ${name}`);
     const model = flow.modelOf(given, `The type of the ${kind} '${name}'`, at);
     const description = csv({ basePath: name, resourcePattern: `${name}.csv`, ...options });
-    return model && { name, model, description, place: { at, literals: new Map() } };
+    return model && { className: '', name, model, description, place: { at, literals: new Map() } };
   };
 
   function input<T>(name: string, model: Class<T>): In<T> {

@@ -1,6 +1,6 @@
 import { argumentTypeName, type ArgumentType, type ArgumentTypeName } from './arguments.js';
 import { activeBuilder } from './flow/builder.js';
-import type { ExportDescription, ImportDescription } from './io.js';
+import type { ExportDescription, ImportDescription } from './io/index.js';
 import { ownMetadata, record, siteOfCallTo } from './metadata.js';
 import type { Scalar } from './records.js';
 

@@ -8,9 +8,19 @@ export interface RunContext {
 
 // Registered by name, so that two copies of this package in one process share a context.
 const CURRENT = Symbol.for('sumida.context');
-const holder = globalThis as { [CURRENT]?: RunContext };
+const SCOPED = Symbol.for('sumida.scopedContext');
+/** The engine leaves an `AsyncLocalStorage` at `SCOPED`, since jobflows that share a thread take turns at each await. */
+const holder = globalThis as { [CURRENT]?: RunContext; [SCOPED]?: ContextStore };
 
-export const currentContext = (): RunContext | undefined => holder[CURRENT];
+interface ContextStore {
+  getStore(): RunContext | undefined;
+}
+
+/** The process's one store of scoped contexts. */
+export const contextStore = <Store extends ContextStore>(create: () => Store): Store =>
+  (holder[SCOPED] ??= create()) as Store;
+
+export const currentContext = (): RunContext | undefined => holder[SCOPED]?.getStore() ?? holder[CURRENT];
 
 /** Returns the context that it replaces, for the caller to put back. */
 export function replaceContext(context: RunContext | undefined): RunContext | undefined {

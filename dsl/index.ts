@@ -5,7 +5,7 @@ export { BatchContext, Report } from './batch-context.js';
 export * from './flow/core.js';
 export type { In, Out, Source } from './flow/source.js';
 export { FlowPart, operators, type Operators, type Ports } from './flow/wiring.js';
-export * from './io.js';
+export * from './io/index.js';
 export * from './model.js';
 export * from './operators.js';
 export type { Group, GroupView, List, Master, Result, Scalar, View } from './records.js';

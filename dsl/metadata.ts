@@ -1,6 +1,6 @@
 import 'reflect-metadata/lite';
 import type { BatchOptions, JobFlowOptions, RecordedParameter } from './batch.js';
-import type { ExportDescription, ImportDescription } from './io.js';
+import type { ExportDescription, ImportDescription } from './io/index.js';
 import type { JoinOptions, FoldOptions, KeyOptions, LoggingOptions, OperatorKind } from './operators.js';
 import type { StateOptions } from './state.js';
 

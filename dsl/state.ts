@@ -1,5 +1,5 @@
 import type { In, Out } from './flow/source.js';
-import type { FileDescription } from './io.js';
+import type { FileDescription } from './io/index.js';
 import { record } from './metadata.js';
 
 /** Records that a jobflow carries from one run to the next, such as open items or the last invoice number. */

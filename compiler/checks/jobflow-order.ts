@@ -31,8 +31,10 @@ export function checkJobflowOrder(problems: Problems, jobflows: readonly Schedul
 function conflictBetween(writer: Scheduled, other: Scheduled): string | undefined {
   for (const output of writer.graph.exports) {
     const written = filesOf(output);
+    if (written === undefined) continue;
     const touches = (port: Parameters<typeof filesOf>[0]): boolean =>
-      picomatch.isMatch(written, filesOf(port), { dot: true, nobrace: true, noextglob: true });
+      port.basePath !== undefined &&
+      picomatch.isMatch(written, filesOf(port)!, { dot: true, nobrace: true, noextglob: true });
     const [reads, writes] = [other.graph.imports.find(touches), other.graph.exports.find(touches)];
     const port = reads ?? writes;
     if (port)

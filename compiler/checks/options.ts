@@ -12,6 +12,8 @@ export const TEXT: Rule = { accepts: (value) => typeof value === 'string', form:
 export const TEXTS: Rule = { accepts: (value) => Array.isArray(value) && value.every(TEXT.accepts), form: 'strings' };
 export const FLAG: Rule = { accepts: (value) => typeof value === 'boolean', form: 'true or false' };
 
+export const FUNCTION: Rule = { accepts: (value) => typeof value === 'function', form: 'a function' };
+
 export const required = (rule: Rule): Rule => ({ ...rule, required: true });
 
 export const oneOf = (...values: string[]): Rule => ({

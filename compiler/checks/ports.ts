@@ -1,93 +1,176 @@
 import { posix } from 'node:path';
-import type { FileDescription } from '../../dsl/io.js';
-import type { Model } from '../../runtime/plan/model.js';
+import type { Description, FileOptions } from '../../dsl/io/index.js';
+import type { Field, Model } from '../../runtime/plan/model.js';
 import { parsePathTemplate, PathTemplateError } from '../../runtime/plan/path-template.js';
-import type { ExportPort, Format, ImportPort } from '../../runtime/plan/plan.js';
+import { hasFiles, type ExportPort, type Format, type ImportPort } from '../../runtime/plan/plan.js';
 import { spanOfLiteral, type Place } from '../declarations.js';
 import type { Problems } from '../diagnostics/problems.js';
-import { plainName } from '../diagnostics/wording.js';
 import { columnsOf, fieldOf } from './fields.js';
+import { formatOf } from './format-options.js';
+import { BUILT_IN_FORMATS, type FormatRules } from './formats.js';
 import { resolveFields, resolveOrder } from './keys.js';
-import { checkOptions, FLAG, required, TEXT, TEXTS, type OptionRules } from './options.js';
+import { ANYTHING, checkOptions, FLAG, FUNCTION, oneOf, required, TEXT, TEXTS, wholeNumber } from './options.js';
+import type { OptionRules } from './options.js';
 
 /** A port, before its model has a place in a jobflow. */
 export type Described<Port> = Omit<Port, 'model'>;
 
 export interface PortSource {
+  /** The jobflow's name in the plan. */
+  readonly className: string;
   readonly name: string;
   readonly place: Place;
   readonly model: Model;
-  readonly description: FileDescription;
+  readonly description: Description<string, Partial<FileOptions>>;
+  /** Reads a model class that an option names. */
+  modelOf?(given: unknown, role: string): Model | undefined;
 }
 
-const FILE_RULES: OptionRules = { basePath: required(TEXT), resourcePattern: required(TEXT) };
-const CSV_RULES: OptionRules = {
-  header: FLAG,
-  separator: {
-    accepts: (value) => typeof value === 'string' && /^[^"\r\n\u0080-\uffff]$/.test(value),
-    form: 'one ASCII character, other than a quote or a line break',
-  },
+type Direction = 'import' | 'export';
+
+const PATH_RULES: OptionRules = { basePath: required(TEXT), resourcePattern: required(TEXT) };
+const PORT_RULES: Record<Direction, OptionRules> = {
+  import: { rejects: ANYTHING, filterRecord: FUNCTION },
+  export: { columns: TEXTS, order: TEXTS },
+};
+const FILE_RULES: Record<Direction, OptionRules> = {
+  import: { ...PATH_RULES, optional: FLAG, filterFile: FUNCTION },
+  export: { ...PATH_RULES, deletePatterns: TEXTS, stale: oneOf('delete', 'keep') },
+};
+
+const column = (name: string, type: Field['type'], nullable: boolean): Field => ({
+  name,
+  column: name,
+  type,
+  nullable,
+});
+
+export const REJECTED_ROW: Model = {
+  name: 'RejectedRow',
+  fields: [
+    column('file', 'string', false),
+    column('line', 'int', true),
+    column('column', 'string', true),
+    column('text', 'string', false),
+    column('reason', 'string', false),
+  ],
 };
 
 export function describeImport(problems: Problems, port: PortSource): Described<ImportPort> | undefined {
-  if (!checkDescription(problems, port, 'an import', { optional: FLAG })) return undefined;
-  const { basePath, resourcePattern, optional = false } = port.description.options;
-  const columns = columnsOf(port.model).map(({ name }) => name);
-  return { name: port.name, format: formatOf(problems, port, columns), basePath, resourcePattern, optional };
+  if (!checkDescription(problems, port, 'import')) return undefined;
+  const { optional = false, rejects } = port.description.options;
+  const rejectRules = { ...PATH_RULES, limit: required(wholeNumber(0)) };
+  if (rejects !== undefined && !checkOptions(problems, 'rejects', rejects, rejectRules, port.place)) return undefined;
+  return {
+    ...commonPart(problems, port, columnsOf(port.model)),
+    optional,
+    ...(rejects && { rejectLimit: rejects.limit }),
+  };
+}
+
+/** The export that takes an import's bad rows, if it has one. */
+export function describeRejects(problems: Problems, port: PortSource): Described<ExportPort> | undefined {
+  const { basePath, resourcePattern } = port.description.options.rejects ?? {};
+  if (basePath === undefined) return undefined;
+  const description = { kind: 'files', format: 'csv', options: { basePath, resourcePattern } };
+  return describeExport(problems, { ...port, name: `${port.name}.rejects`, model: REJECTED_ROW, description });
 }
 
 export function describeExport(problems: Problems, port: PortSource): Described<ExportPort> | undefined {
-  const { name, model, place, description } = port;
-  const rules = { order: TEXTS, deletePatterns: TEXTS, ...(description?.format === 'csv' && { columns: TEXTS }) };
-  if (!checkDescription(problems, port, 'an export', rules)) return undefined;
-  const { basePath, resourcePattern, deletePatterns = [], ...options } = description.options;
+  if (!checkDescription(problems, port, 'export')) return undefined;
+  const { model, place, description } = port;
+  const { resourcePattern, deletePatterns = [], stale, ...options } = description.options;
 
   const order = resolveOrder(problems, model, options.order, place);
-  checkOutputName(problems, resourcePattern, order.length > 0, place);
+  if (description.kind === 'files') checkOutputName(problems, resourcePattern!, order.length > 0, place);
   const columns = options.columns
     ? resolveFields(problems, model, options.columns, place)
     : columnsOf(model).map((field) => field.name);
-  for (const column of columns.filter((column) => fieldOf(model, column)?.pseudo))
+  const fields = columns.map((name) => fieldOf(model, name)!);
+  for (const { name } of fields.filter(({ pseudo }) => pseudo))
     problems.report({
       code: 'SU4010',
-      at: spanOfLiteral(place, column),
-      message: `'${column}' is filled on reading, and is never a column of a file.`,
+      at: spanOfLiteral(place, name),
+      message: `'${name}' is filled on reading, and is never a column of a file.`,
       fix: 'Export a model that has it as a plain field, with restructure().',
     });
-  return { name, format: formatOf(problems, port, columns), basePath, resourcePattern, columns, order, deletePatterns };
+  return { ...commonPart(problems, port, fields), columns, order, deletePatterns, ...(stale && { stale }) };
 }
 
+function commonPart(
+  problems: Problems,
+  port: PortSource,
+  fields: readonly Field[],
+): Pick<ImportPort, 'name' | 'format' | 'basePath' | 'resourcePattern'> {
+  const { kind, options } = port.description;
+  rulesOf(port.description)?.check?.(problems, port, fields);
+  const format = formatOf(problems, port);
+  const isSound = problems.passes(() =>
+    templatesOf(format).forEach((text) => checkTemplate(problems, text, port.place)),
+  );
+  return {
+    name: port.name,
+    // Later checks read the templates again, and must not meet a broken one.
+    format: isSound ? format : { kind: 'csv' },
+    ...(kind === 'files' && { basePath: options.basePath, resourcePattern: options.resourcePattern }),
+  };
+}
+
+/** A user's own format takes any options. */
+function rulesOf({ format, options, definition }: PortSource['description']): FormatRules | undefined {
+  if (!definition) return Object.hasOwn(BUILT_IN_FORMATS, format) ? BUILT_IN_FORMATS[format] : undefined;
+  const common = { ...PORT_RULES.import, ...PORT_RULES.export, ...FILE_RULES.import, ...FILE_RULES.export };
+  const own = Object.keys(options ?? {}).filter((name) => !Object.hasOwn(common, name));
+  const rules = Object.fromEntries(own.map((name) => [name, ANYTHING]));
+  return {
+    ...(('split' in definition || 'read' in definition) && { import: rules }),
+    ...('open' in definition && { export: rules }),
+  };
+}
+
+/** A state is written as an export is, and read back with the same options. */
 export function checkDescription(
   problems: Problems,
   { description, place }: PortSource,
-  use: string,
-  own: OptionRules,
+  use: Direction | 'state',
 ): boolean {
-  if (description?.format !== 'csv' && description?.format !== 'lines') {
-    const message = `This is not a description of ${use}.`;
-    problems.report({ code: 'SU3011', at: place.at, message, fix: 'Pass the result of csv() or lines().' });
+  const direction = use === 'state' ? 'export' : use;
+  const owner = use === 'state' ? 'a state' : `an ${use}`;
+  const known = description?.kind === 'files' || description?.kind === `${use}er` ? rulesOf(description) : undefined;
+  if (!known?.[direction] || (use === 'state' && !known.import)) {
+    const message = `This is not a description of ${owner}.`;
+    const fix = `Pass the result of a function such as csv(), for a format that can be ${use === 'import' ? 'read' : 'written'}.`;
+    problems.report({ code: 'SU3011', at: place.at, message, fix });
     return false;
   }
-  const { format, options } = description;
-  const rules = { ...FILE_RULES, ...(format === 'csv' && CSV_RULES), ...own };
+  const { kind, format, options } = description;
+  const common =
+    use === 'state'
+      ? { ...PATH_RULES, order: TEXTS }
+      : { ...PORT_RULES[use], ...(kind === 'files' && FILE_RULES[use]) };
   return (
-    checkOptions(problems, `${format}() in ${use}`, options, rules, place) &&
+    checkOptions(problems, `${format}() in ${owner}`, options ?? null, { ...known[direction], ...common }, place) &&
     problems.passes(() => {
-      checkPath(problems, options.basePath, false, place);
-      for (const pattern of [options.resourcePattern, ...(options.deletePatterns ?? [])])
+      if (kind !== 'files') return;
+      checkPath(problems, options.basePath!, false, place);
+      for (const pattern of [options.resourcePattern!, ...(options.deletePatterns ?? [])])
         checkPath(problems, pattern, true, place);
     })
   );
 }
 
-export function checkPath(problems: Problems, path: string, isPattern: boolean, place: Place): void {
-  const at = spanOfLiteral(place, path);
+function checkTemplate(problems: Problems, template: string, place: Place): void {
   try {
-    parsePathTemplate(path);
+    parsePathTemplate(template);
   } catch (error) {
     if (!(error instanceof PathTemplateError)) throw error;
-    problems.report({ code: 'SU4008', at, message: error.message, fix: error.fix });
+    problems.report({ code: 'SU4008', at: spanOfLiteral(place, template), message: error.message, fix: error.fix });
   }
+}
+
+export function checkPath(problems: Problems, path: string, isPattern: boolean, place: Place): void {
+  const at = spanOfLiteral(place, path);
+  checkTemplate(problems, path, place);
   if (path.split(/[/\\]/).includes('..'))
     problems.report({
       code: 'SU4009',
@@ -121,46 +204,21 @@ function checkOutputName(problems: Problems, pattern: string, ordered: boolean, 
     refuse(`'${pattern}' is written in parts, so it cannot have an order.`, 'Remove the * or the order.');
 }
 
-function formatOf(problems: Problems, { description, model, place }: PortSource, columns: readonly string[]): Format {
-  const refuse = (code: string, message: string, fix: string): undefined =>
-    problems.report({ code, at: place.at, message, fix });
-  const fields = columns.map((name) => fieldOf(model, name)!);
-  if (description.format === 'lines') {
-    if (fields.length !== 1 || fields[0].type !== 'string')
-      refuse(
-        'SU4010',
-        `lines() needs a model with one string column, which '${model.name}' is not.`,
-        'Use csv(), or a model such as { text: string }.',
-      );
-    return { kind: 'lines' };
-  }
-
-  if (fields.length === 0)
-    refuse('SU4010', `This file of '${model.name}' would have no columns.`, 'Give it at least one.');
-  for (const field of fields) {
-    const first = fields.find(({ column }) => plainName(column) === plainName(field.column))!;
-    if (first !== field)
-      refuse(
-        'SU1003',
-        `The fields '${first.name}' and '${field.name}' of '${model.name}' both match the column '${first.column}'.`,
-        'Headers are matched without case or spacing. Give one of them another name with @Column.',
-      );
-  }
-  const { header = true, separator } = description.options;
-  return { kind: 'csv', header, ...(separator !== undefined && { separator }) };
-}
-
-/** A port's files, in a form that is the same however the path was spelled. */
-export function filesOf({ basePath, resourcePattern }: Pick<ImportPort, 'basePath' | 'resourcePattern'>): string {
-  return parsePathTemplate(posix.join('/', basePath, resourcePattern))
+/** A port's files, in a form that is the same however the path was spelled. Undefined for a connector. */
+export function filesOf(port: Pick<ImportPort, 'basePath' | 'resourcePattern'>): string | undefined {
+  if (!hasFiles(port)) return undefined;
+  return parsePathTemplate(posix.join('/', port.basePath, port.resourcePattern))
     .map((part) => (part.kind === 'literal' ? part.text : `<${part.name}>`))
     .join('');
 }
 
-/** The batch arguments in a port's paths. */
+const templatesOf = ({ kind, options = {}, definedAt }: Format): readonly string[] =>
+  (!definedAt && BUILT_IN_FORMATS[kind].templates?.(options)) || [];
+
+/** The batch arguments in a port's paths and options. */
 export function argumentsIn(port: Described<ImportPort> | Described<ExportPort>): { key: string; path: string }[] {
-  const others = [...('deletePatterns' in port ? port.deletePatterns : []), port.state?.generation ?? ''];
-  return [port.basePath, port.resourcePattern, ...others].flatMap((path) =>
+  const others = [...('deletePatterns' in port ? port.deletePatterns : []), ...templatesOf(port.format)];
+  return [port.basePath, port.resourcePattern, ...others, port.state?.generation].flatMap((path = '') =>
     parsePathTemplate(path).flatMap((part) => (part.kind === 'argument' ? { key: part.name, path } : [])),
   );
 }

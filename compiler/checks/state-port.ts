@@ -2,7 +2,7 @@ import { parsePathTemplate } from '../../runtime/plan/path-template.js';
 import type { ExportPort, ImportPort } from '../../runtime/plan/plan.js';
 import { spanOfLiteral } from '../declarations.js';
 import type { Problems } from '../diagnostics/problems.js';
-import { checkOptions, required, TEXT, TEXTS } from './options.js';
+import { checkOptions, required, TEXT } from './options.js';
 import { argumentsIn, checkDescription, checkPath, type Described, describeExport, type PortSource } from './ports.js';
 
 /** To the rest of the compiler and to the engine, a `@State` is one import and one export. */
@@ -12,13 +12,13 @@ export function describeState(
   options: unknown,
 ): [Described<ImportPort>, Described<ExportPort>] | undefined {
   const { name, place } = source;
-  if (!checkDescription(problems, source, 'a state', { order: TEXTS })) return undefined;
+  if (!checkDescription(problems, source, 'state')) return undefined;
   if (!checkOptions(problems, '@State', options, { generation: required(TEXT) }, place)) return undefined;
   const { generation } = options as { generation: string };
   const written = describeExport(problems, source);
   if (!written || !problems.passes(() => checkPath(problems, generation, false, place))) return undefined;
 
-  const { format, basePath, resourcePattern } = written;
+  const { format, basePath, resourcePattern = '' } = written;
   const refuse = (text: string, message: string, fix: string): undefined =>
     problems.report({ code: 'SU4020', at: spanOfLiteral(place, text), message, fix });
   const keys = parsePathTemplate(generation).flatMap((part) => (part.kind === 'argument' ? part.name : []));
@@ -35,7 +35,7 @@ export function describeState(
       `The place of '${name}' changes with '${shared.key}', so no generation would find the one before it.`,
       'Take it out of the path: each generation gets a folder of its own.',
     );
-  if (/[*/]/.test(resourcePattern))
+  if (/[*/]|(?<!\$)\{|\[/.test(resourcePattern))
     refuse(
       resourcePattern,
       `The state '${name}' must be one file.`,

@@ -1,11 +1,18 @@
 import type { FlowDescription } from '../../dsl/batch.js';
-import type { FileDescription } from '../../dsl/io.js';
 import { lineageOf, ownMetadata } from '../../dsl/metadata.js';
+import type { Model } from '../../runtime/plan/model.js';
 import type { Jobflow } from '../../runtime/plan/plan.js';
 import { checkName } from '../checks/names.js';
 import { ANYTHING, checkOptions, required, TEXT, wholeNumber, type OptionRules } from '../checks/options.js';
 import type { ArgumentUse } from '../checks/parameters.js';
-import { argumentsIn, describeExport, describeImport, filesOf } from '../checks/ports.js';
+import {
+  argumentsIn,
+  describeExport,
+  describeImport,
+  describeRejects,
+  filesOf,
+  type PortSource,
+} from '../checks/ports.js';
 import { describeState } from '../checks/state-port.js';
 import type { NamedUse } from '../checks/state.js';
 import { spanOfLiteral, type ClassDeclaration, type PropertyDeclaration } from '../declarations.js';
@@ -51,8 +58,9 @@ export function describeJobflow(
   if (retry !== undefined) checkOptions(problems, 'retry', retry, RETRY_RULES, declaration);
 
   const className = classes.nameOf(jobflowClass, declaration);
-  const ports = new FlowPorts(new Flow(compilation, classes));
-  const { properties, pathArguments } = openPorts(compilation, ports, jobflowClass, declaration);
+  const flow = new Flow(compilation, classes);
+  const ports = new FlowPorts(flow);
+  const { properties, pathArguments } = openPorts(flow, ports, jobflowClass, className, declaration);
   const graph = ports.describe(`${declaration.name}.describe()`, declaration.at, () =>
     Object.assign(new jobflowClass(), properties).describe(),
   );
@@ -84,11 +92,13 @@ function checkHasPorts(
 }
 
 function openPorts(
-  { problems }: Compilation,
+  flow: Flow,
   ports: FlowPorts,
   owner: object,
+  className: string,
   declaration: ClassDeclaration,
 ): { properties: Record<string, object>; pathArguments: ArgumentUse[] } {
+  const { problems } = flow;
   const properties: Record<string, object> = {};
   const pathArguments: ArgumentUse[] = [];
   const destinations = new Map<string, PropertyDeclaration>();
@@ -125,22 +135,26 @@ function openPorts(
       });
     if (record.problems.length + record.variables.length > 0) continue;
 
-    const source = { name, place: property, model: record.model, description: decorators[0].description };
+    const { description } = decorators[0];
+    const modelOf = (given: unknown, role: string): Model | undefined => flow.modelOf(given, role, at);
+    const source = { className, name, place: property, model: record.model, description, modelOf };
     const [previous, port] =
       direction === 'state'
         ? (describeState(problems, source, decorators[0].options) ?? [])
         : [undefined, (direction === 'import' ? describeImport : describeExport)(problems, source)];
     if (!port) continue;
-    for (const { key, path } of argumentsIn(port))
+    const written = 'optional' in port ? describeRejects(problems, source) : port;
+    for (const { key, path } of [...new Set([port, written ?? port])].flatMap(argumentsIn))
       pathArguments.push({ key, origin: 'path', at: spanOfLiteral(property, path) });
-    if ('optional' in port) {
-      properties[name] = ports.addImport(port, record.model, at);
-      continue;
+    if ('optional' in port) properties[name] = ports.addImport(port, record.model, at, written);
+    else {
+      const next = ports.addExport(port, record.model, at);
+      properties[name] = previous ? { previous: ports.addImport(previous, record.model, at), next } : next;
     }
-    const next = ports.addExport(port, record.model, at);
-    properties[name] = previous ? { previous: ports.addImport(previous, record.model, at), next } : next;
-    const rival = destinations.get(filesOf(port));
-    destinations.set(filesOf(port), property);
+    const files = written && filesOf(written);
+    if (!files) continue;
+    const rival = destinations.get(files);
+    destinations.set(files, property);
     if (rival)
       problems.report({
         code: 'SU4011',
@@ -155,7 +169,7 @@ function openPorts(
 
 interface PortDecorator {
   readonly direction: 'import' | 'export' | 'state';
-  readonly description: FileDescription;
+  readonly description: PortSource['description'];
   readonly options?: unknown;
 }
 

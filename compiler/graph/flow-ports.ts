@@ -2,7 +2,7 @@ import { withBuilders, type FlowBuilder } from '../../dsl/flow/builder.js';
 import { siteOfCallTo } from '../../dsl/metadata.js';
 import type { Model } from '../../runtime/plan/model.js';
 import type { ExportPort, ImportPort } from '../../runtime/plan/plan.js';
-import type { Described } from '../checks/ports.js';
+import { REJECTED_ROW, type Described } from '../checks/ports.js';
 import { checkCopy } from '../checks/record-fit.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import { CORE_OPERATORS } from './core-operators.js';
@@ -26,10 +26,17 @@ export class FlowPorts {
   constructor(private readonly flow: Flow) {}
 
   /** Returns the `In<T>`. */
-  addImport(port: Described<ImportPort>, model: Model, at: Span): object {
+  addImport(port: Described<ImportPort>, model: Model, at: Span, rejects?: Described<ExportPort>): object {
     const { graph } = this.flow;
     this.#imports.push({ ...port, model: graph.modelId(model) });
-    const step = graph.add(`import:${port.name}`, { kind: 'import', port: port.name }, [{ name: 'out', model }]);
+    const step = graph.add(`import:${port.name}`, { kind: 'import', port: port.name }, [
+      { name: 'out', model },
+      ...(rejects ? [{ name: 'rejected', model: REJECTED_ROW }] : []),
+    ]);
+    if (rejects) {
+      const added = [graph.channelOf(step.outputs[1].stream)];
+      this.#exports.push({ port: { ...rejects, model: graph.modelId(REJECTED_ROW) }, at, added });
+    }
     return this.flow.source(graph.channelOf(step.outputs[0].stream), { what: `The import '${port.name}'`, at });
   }
 

@@ -24,7 +24,7 @@ class Needs {
 
 /**
  * Narrows each stream and exchange to the fields that something further on uses, going from the exports backward.
- * An import keeps all of its fields, since every cell is checked.
+ * An import still reads and checks all of its fields, unless its format can skip some.
  */
 export function dropUnusedFields(graph: FlowGraph): FlowGraph {
   const needsOf = ({ model }: Records): Needs => new Needs(fieldNames(graph.models[model]));
@@ -40,8 +40,7 @@ export function dropUnusedFields(graph: FlowGraph): FlowGraph {
       ...('exchanges' in step ? step.exchanges.map((id) => exchanges[id]) : []),
       ...(step.kind === 'scan' ? [exchanges[step.exchange]] : []),
     ];
-    if (step.kind === 'import') streams[step.outputs[0].stream].add('all');
-    else if (step.kind === 'write') inputs[0].add(exchanges[step.exchange].fields);
+    if (step.kind === 'write') inputs[0].add(exchanges[step.exchange].fields);
     else if (step.kind === 'export' || step.kind === 'refuse') inputs[0].add('all');
     else if ('call' in step) {
       const views = step.call.views.map(({ exchange }) => exchanges[exchange]);

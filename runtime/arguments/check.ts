@@ -96,8 +96,8 @@ function typeProblem(key: string, type: FieldType, text: string): string | undef
 function argumentsInPaths(plan: Plan): Set<string> {
   const templates = plan.jobflows.flatMap((flow) => [
     ...[...flow.imports, ...flow.exports].flatMap((port) => [
-      port.basePath,
-      port.resourcePattern,
+      port.basePath ?? '',
+      port.resourcePattern ?? '',
       port.state?.generation ?? '',
     ]),
     ...flow.exports.flatMap((port) => port.deletePatterns),

@@ -21,6 +21,8 @@ export type UserCode =
 
 export interface InputFile {
   readonly path: string;
+  /** What `@FileName` gives, the same wherever the root is. The default is `path`. */
+  readonly name?: string;
   readonly size: number;
 }
 
@@ -42,10 +44,25 @@ export interface Execution {
   readonly code: UserCode;
   /** What `BatchContext` gives, including the reserved arguments. */
   readonly arguments: Readonly<Record<string, string>>;
+  /** A connector's port needs no entry. One of kind `records` takes its place. */
   readonly inputs: Readonly<Record<string, Input>>;
   readonly outputs: Readonly<Record<string, Output>>;
   /** Hands plain objects to the user's unchanged methods, even where the plan has lowered ones. */
   readonly plain?: boolean;
+}
+
+/** An exporter that has all its records. Whoever runs the jobflow calls one of the two, and takes its reports. */
+export interface PendingExport {
+  commit(relay: (event: ReportEvent) => void): Promise<void>;
+  abort(relay: (event: ReportEvent) => void): Promise<void>;
+}
+
+export interface InputResult {
+  /** All that were read, including the rejected ones. */
+  readonly records: number;
+  readonly rejected: number;
+  readonly bytes: number;
+  readonly files: number;
 }
 
 export interface OutputResult {
@@ -55,10 +72,12 @@ export interface OutputResult {
   readonly files: readonly string[];
   /** Only for an output of kind `records`. */
   readonly collected?: readonly TextRecord[];
+  /** Only for a connector. */
+  readonly pending?: PendingExport;
 }
 
 export interface ExecutionResult {
-  readonly inputs: Readonly<Record<string, { readonly records: number; readonly bytes: number }>>;
+  readonly inputs: Readonly<Record<string, InputResult>>;
   readonly outputs: Readonly<Record<string, OutputResult>>;
   /** How many records passed along each of the jobflow's streams. */
   readonly streamCounts: readonly number[];
@@ -74,6 +93,8 @@ export type EngineEvent =
   | { readonly kind: 'stageFinished'; readonly stage: number; readonly records: number; readonly spilledBytes: number }
   | { readonly kind: 'report'; readonly level: 'error' | 'warn' | 'info' | 'debug'; readonly message: string }
   | { readonly kind: 'executed'; readonly result: ExecutionResult };
+
+export type ReportEvent = EngineEvent & { readonly kind: 'report' };
 
 export interface Engine {
   /**

@@ -7,9 +7,10 @@ import { createMemory, Heap } from './memory/heap.js';
 import { Scope } from './memory/scope.js';
 import { PartitionedJoins } from './partitioned-joins.js';
 import { inProcessExecutor, type Session } from './schedule/executor.js';
-import { bytesOf, JobflowRun } from './schedule/jobflow-run.js';
+import { JobflowRun } from './schedule/jobflow-run.js';
 import { OpenFiles } from './schedule/open-files.js';
 import { Phases } from './schedule/phases.js';
+import { bytesOf, Ports } from './schedule/ports.js';
 import { MAIN_THREAD, WorkerPool } from './schedule/worker-pool.js';
 import { tune } from './tuning.js';
 
@@ -49,13 +50,16 @@ export function createEngine(options: EngineOptions): Engine {
         notify(notice) {
           if (notice.kind === 'report') subscriber.next(notice);
           else if (notice.kind === 'fileOpened') files.add(notice.file);
+          else if (notice.kind === 'chunks') ports.receive(notice);
           else files.close(notice.file);
         },
+        askForPart: (morsel) => ports.part(morsel),
       };
+      const ports: Ports = new Ports(execution, session, scope, files, executor.threads);
       executor.warmUp(Math.ceil(Math.max(0, ...Object.values(inputs).map(bytesOf)) / BYTES_WORTH_A_THREAD));
       const phases = new Phases(executor, session, scope);
       const subscription = defer(() =>
-        new JobflowRun(execution, joins, session.setting, scope, phases, files).events(),
+        new JobflowRun(execution, joins, session.setting, scope, phases, files, ports).events(),
       ).subscribe({
         next: (event) => subscriber.next(event),
         error: (error) => subscriber.error(error),
@@ -64,7 +68,7 @@ export function createEngine(options: EngineOptions): Engine {
 
       return () => {
         subscription.unsubscribe();
-        const cleanUp = executor.end(session).then(() => {
+        const cleanUp = Promise.all([ports.close(), executor.end(session)]).then(() => {
           files.closeAll();
           scope.close();
           heap.allocator.freeAllOf(owner);

@@ -13,6 +13,8 @@ export interface Tuning {
   readonly batchBytes: number;
   /** How much of a text file a thread takes at a time: it stays in the processor's cache while it is worked on. */
   readonly morselBytes: number;
+  /** The same for a part or a chunk, which has to be worth a message between threads. */
+  readonly partBytes: number;
   /** How much a thread collects before it partitions the rows and puts them to rest. */
   readonly runBytes: number;
   /** How much is sorted at a time, unless one partition is larger. */
@@ -45,6 +47,7 @@ export function tune({ memory, threads, tinyPages }: EngineOptions): Tuning {
       batchRows: 3,
       batchBytes: 4 * KiB,
       morselBytes: 61,
+      partBytes: 61,
       runBytes: 300,
       loadBytes: 300,
       certainLoadBytes: 600,
@@ -60,6 +63,7 @@ export function tune({ memory, threads, tinyPages }: EngineOptions): Tuning {
     batchRows: 512,
     batchBytes: MiB,
     morselBytes: 256 * KiB,
+    partBytes: 512 * KiB,
     runBytes: threadShare(0.02, 256 * KiB, 4 * MiB),
     loadBytes: 512 * KiB,
     certainLoadBytes: threadShare(0.05, MiB, 16 * MiB),

@@ -2,7 +2,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { Heap } from './memory/heap.js';
 import type { FromWorker, ToWorker, WorkerData } from './schedule/worker-pool.js';
-import type { Setting } from './tasks/protocol.js';
+import type { Link, PartAnswer, Setting } from './tasks/protocol.js';
 import { runTask } from './tasks/run-task.js';
 import { UserClasses } from './tasks/user-classes.js';
 
@@ -10,15 +10,26 @@ const { memory, module, thread } = workerData as WorkerData;
 const heap = new Heap(memory, module, thread);
 const executions = new Map<number, { setting: Setting; code: UserClasses }>();
 const send = (message: FromWorker): void => parentPort!.postMessage(message);
+let answer: (part: PartAnswer) => void;
+const link: Link = {
+  mayBlock: true,
+  notify: send,
+  askForPart(morsel) {
+    send({ kind: 'partWanted', morsel });
+    return new Promise((resolve) => (answer = resolve));
+  },
+};
 
-parentPort!.on('message', (message: ToWorker) => {
+parentPort!.on('message', async (message: ToWorker) => {
   if (message.kind === 'begin') {
     executions.set(message.setting.owner, { setting: message.setting, code: new UserClasses(message.setting.code) });
   } else if (message.kind === 'end') {
     executions.delete(message.owner);
+  } else if (message.kind === 'part') {
+    answer(message.part);
   } else {
     const { setting, code } = executions.get(message.owner)!;
-    const outcome = runTask(heap, setting, code, message.request, send);
+    const outcome = await runTask(heap, setting, code, message.request, link);
     // A user's error can hold things that cannot be sent to another thread.
     if ('failure' in outcome && outcome.failure !== 'abandoned') delete outcome.failure.error.cause;
     afterPrinting(code.isLoaded ? [process.stdout, process.stderr] : [], () => send({ kind: 'done', outcome }));

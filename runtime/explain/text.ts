@@ -1,5 +1,5 @@
 import type { OrderTerm } from '../plan/model.js';
-import { type Exchange, exchangesReadBy, type Jobflow, type Plan, type Stage } from '../plan/plan.js';
+import { type Exchange, exchangesReadBy, hasFiles, type Jobflow, type Plan, type Stage } from '../plan/plan.js';
 import type { Step } from '../plan/steps.js';
 
 export const showOrder = (order: readonly OrderTerm[]): string[] =>
@@ -26,7 +26,8 @@ function showStep(flow: Jobflow, step: Step, sources: ReadonlyMap<number, string
   if (step.kind === 'scan') return `scan ${inputs}`;
   if (step.kind === 'import' || step.kind === 'export') {
     const port = [...flow.imports, ...flow.exports].find(({ name }) => name === step.port)!;
-    const head = `${step.kind} ${port.name} (${port.format.kind} ${port.basePath}/${port.resourcePattern})`;
+    const files = hasFiles(port) ? ` ${port.basePath}/${port.resourcePattern}` : '';
+    const head = `${step.kind} ${port.name} (${port.format.kind}${files})`;
     if (step.kind === 'export') return `${head} ← ${inputs}`;
     return `${head}, using ${flow.streams[step.outputs[0].stream].fields.join(', ') || 'no fields'}`;
   }

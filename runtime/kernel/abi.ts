@@ -43,6 +43,12 @@ export const INSTANT_COLUMN = 8;
 /** As a separator or quote, this stands for none: it never occurs in UTF-8. */
 export const NO_BYTE = 0xff;
 
+// What a point in a number can mean.
+export const POINT_IS_MARK = 0;
+/** `1.234` might be a thousand and more. */
+export const POINT_MAY_GROUP = 1;
+export const POINT_GROUPS = 2;
+
 // Flags of a sort term.
 export const DESCENDING = 1;
 export const NULLS_LAST = 2;

@@ -81,6 +81,9 @@ export interface Kernel {
 
   lastRecordEnd(start: Address, end: Address, separator: number, quote: number): Address;
   findRecords(start: Address, end: Address, separator: number, quote: number, ends: Address, wanted: number): number;
+  lastRecordEndSlowly(start: Address, end: Address, dialect: Address): Address;
+  findRecordsSlowly(start: Address, end: Address, dialect: Address, ends: Address, wanted: number): number;
+  quotedLineBreaks(): number;
   regularRecords(
     ends: Address,
     records: number,
@@ -93,13 +96,14 @@ export interface Kernel {
   countLines(start: Address, end: Address): number;
   decodeColumn(column: Address, count: number, arena: Address, refused: Address): Address;
   refuseOtherValues(column: Address, count: number, allowed: Address, allowedEnd: Address, refused: Address): Address;
+  refuseSpecialCells(column: Address, count: number, nullText: Address, escape: number, refused: Address): Address;
   formatRows(
     rows: Address,
     count: number,
     columns: Address,
     columnCount: number,
-    separator: number,
-    quote: number,
+    dialect: Address,
+    lineEnd: number,
     emptyMark: number,
     out: Address,
     limit: Address,

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Jobflow, Parameter } from '../plan/plan.js';
+import { hasFiles, type Jobflow, type Parameter } from '../plan/plan.js';
 import { RefusedError } from '../scheduler/errors.js';
 import { generationOf, ledgerPath } from '../state/ledger.js';
 import type { Storage } from '../storage/storage.js';
@@ -76,12 +76,13 @@ export async function resolvePaths(
   // A folder that matches a delete pattern goes with all that it holds.
   const withContents = (set: FileSet): FileSet => ({ ...set, segments: [...set.segments, '**'] });
 
-  const inputs = jobflow.imports.map(async (port): Promise<InputPaths> => {
+  const inputs = jobflow.imports.filter(hasFiles).map(async (port): Promise<InputPaths> => {
     const globs = port.state ? [] : fillGlob(port.resourcePattern, given);
     const sets = await Promise.all(globs.map((segments) => fileSet(port, segments)));
     return { port: port.name, sets, optional: port.optional };
   });
-  const outputs = jobflow.exports.map(async (port): Promise<OutputPaths> => {
+  const fileExports = jobflow.exports.filter(hasFiles);
+  const outputs = fileExports.map(async (port): Promise<OutputPaths> => {
     const doomed = port.deletePatterns.flatMap((pattern) => fillGlob(pattern, given));
     const deletes = (await Promise.all(doomed.map((segments) => fileSet(port, segments)))).map(withContents);
     return { port: port.name, set: await fileSet(port, fillOutputPattern(port.resourcePattern, given)), deletes };
@@ -89,7 +90,7 @@ export async function resolvePaths(
   const resolved = await Promise.all([Promise.all(inputs), Promise.all(outputs)]);
   const states: StatePaths[] = [];
   const placed = resolved[1].map((output, index) => {
-    const { state } = jobflow.exports[index];
+    const { state } = fileExports[index];
     if (!state) return output;
     const { directory, segments } = output.set;
     const generation = generationOf(state, given, parameters);

@@ -24,7 +24,7 @@ export interface Plan {
 
 /**
  * A function given in a description: the bundle exports `className`, whose decorator on `member` (a port's property
- * or a parameter's key) has the function as its `option`.
+ * or a parameter's key) has the function as its `option`, which may be a path such as `trailer.values`.
  */
 export interface FunctionReference {
   readonly className: string;
@@ -58,30 +58,35 @@ export interface Jobflow {
   readonly lowered: readonly LoweredMethod[];
 }
 
-export type Format =
-  | {
-      readonly kind: 'csv';
-      readonly header: boolean;
-      /** If absent, a comma on writing; on reading, whichever of comma, semicolon and tab the header shows. */
-      readonly separator?: string;
-    }
-  /** Each line is the model's only column. */
-  | { readonly kind: 'lines' };
+export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
+
+/** A kind of file, or a connector. */
+export interface Format {
+  /** The name of a built-in one, such as `csv`, or of the user's definition. */
+  readonly kind: string;
+  /** The description's own options, without functions. A model class under the key `model` is kept as its `Model`. */
+  readonly options?: Readonly<Record<string, Json>>;
+  readonly functions?: readonly FunctionReference[];
+  /** Set unless it is built in: the port whose description holds the code. */
+  readonly definedAt?: { readonly className: string; readonly member: string };
+}
 
 interface Port {
   readonly name: string;
   /** An index into the jobflow's `models`. */
   readonly model: number;
   readonly format: Format;
-  /** As the user wrote them, with `${name}` and `$<name>` still in place. */
-  readonly basePath: string;
-  readonly resourcePattern: string;
+  /** As the user wrote them, with `${name}` and `$<name>` still in place. A connector has neither. */
+  readonly basePath?: string;
+  readonly resourcePattern?: string;
   /** Set on both sides of a `@State`: the import `NAME.previous` and the export `NAME.next`. */
   readonly state?: { readonly name: string; readonly generation: string };
 }
 
 export interface ImportPort extends Port {
   readonly optional: boolean;
+  /** If set, up to so many bad rows go to the import step's second output, and on to the export `NAME.rejects`. */
+  readonly rejectLimit?: number;
 }
 
 export interface ExportPort extends Port {
@@ -90,7 +95,14 @@ export interface ExportPort extends Port {
   /** For the record only: the stages already sort. */
   readonly order: readonly OrderTerm[];
   readonly deletePatterns: readonly string[];
+  /** For a name with a field in it: what becomes of matching files that a run does not write. */
+  readonly stale?: 'delete' | 'keep';
 }
+
+/** Whether a port is of files, rather than a connector. */
+export const hasFiles = <T extends Pick<Port, 'basePath'>>(
+  port: T,
+): port is T & { readonly basePath: string; readonly resourcePattern: string } => port.basePath !== undefined;
 
 export interface Records {
   /** An index into the jobflow's `models`. */

@@ -3,7 +3,15 @@ import { filter, lastValueFrom, map, type Observable, takeUntil, tap } from 'rxj
 import type { TransactionRecord } from '../commit/record.js';
 import type { Recovery } from '../commit/recovery.js';
 import type { StagedFile, Transaction } from '../commit/transaction.js';
-import type { Engine, EngineEvent, ExecutionResult, Output, UserCode } from '../engine/api.js';
+import type {
+  Engine,
+  EngineEvent,
+  ExecutionResult,
+  Output,
+  PendingExport,
+  ReportEvent,
+  UserCode,
+} from '../engine/api.js';
 import { JobError } from '../engine/job-error.js';
 import { MOST_PARTS, onlyName, outputFile, showFileSet } from '../paths/file-set.js';
 import { patternForEngine } from '../paths/patterns.js';
@@ -46,10 +54,13 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
   const previous = generations.map((generation) => [generation.previousPort, generation.previous] as const);
   const inputs = new Map([...(await findInputs(storage, context.recovery, paths)), ...previous]);
   const transaction = context.begin(jobflow);
+  const log = (event: ReportEvent): void => context.emit({ ...event, kind: 'log', jobflow });
+  let pending: PendingExport[] = [];
   try {
     const directories = new Map<string, string>();
     for (const { port, set } of paths.outputs) directories.set(port, await transaction.stage(set.directory));
     const result = await execute(context, paths, inputs, directories);
+    pending = Object.values(result.outputs).flatMap((output) => output.pending ?? []);
     await assertInputsUnchanged(storage, inputs);
 
     const files = stagedFiles(paths, result, directories);
@@ -60,10 +71,12 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
     const { streamCounts, spilledBytes } = result;
     signal.throwIfAborted();
     const footprint = footprintOf(paths, inputs, record);
-    emit({ kind: 'flowPrepared', ports: portCounts(result, inputs), streamCounts, spilledBytes, footprint });
+    emit({ kind: 'flowPrepared', ports: portCounts(paths, result), streamCounts, spilledBytes, footprint });
+    for (; pending.length > 0; pending.shift()) await pending[0].commit(log);
     await Promise.all([transaction.commit(), context.syncHistory()]);
     for (const path of await transaction.publish(record)) warn(`Kept ${path}, which changed during the commit.`);
   } catch (error) {
+    await Promise.allSettled(pending.map((output) => output.abort(log)));
     if (transaction.state === 'open') {
       // A thread may still be writing there. The end of the run tries again.
       await transaction.discard().catch(() => {});
@@ -138,11 +151,11 @@ function stagedFiles(
   });
 }
 
-function portCounts(result: ExecutionResult, inputs: InputFiles): PortCount[] {
-  const nothing = { records: 0, rejected: 0, bytes: 0 };
+function portCounts({ jobflow: { imports } }: FlowPaths, result: ExecutionResult): PortCount[] {
+  const nothing = { records: 0, rejected: 0, bytes: 0, files: 0 };
   return [
-    ...Array.from(inputs, ([port, files]): PortCount => {
-      return { port, direction: 'in', ...nothing, ...result.inputs[port], files: files.length };
+    ...imports.map(({ name: port }): PortCount => {
+      return { port, direction: 'in', ...nothing, ...result.inputs[port] };
     }),
     ...Object.entries(result.outputs).map(([port, { records, bytes, files }]): PortCount => {
       return { port, direction: 'out', ...nothing, records, bytes, files: files.length };

@@ -7,6 +7,7 @@ import { assertNoClashes } from '../paths/clashes.js';
 import { type Arguments, fillPath } from '../paths/patterns.js';
 import { type FlowPaths, mountOf, resolvePaths } from '../paths/resolve.js';
 import { loadBundle } from '../plan/load-bundle.js';
+import { hasFiles } from '../plan/plan.js';
 import type { Storage } from '../storage/storage.js';
 import { type CompiledBatch, openBatch } from './compiled-batch.js';
 import { flowsLeftOut, givenArguments, inheritedOptions, type RunOptions } from './options.js';
@@ -52,7 +53,9 @@ export async function prepareRun(
   assertNoClashes(flows);
 
   const used = flows.flatMap(({ jobflow, arguments: all }) =>
-    [...jobflow.imports, ...jobflow.exports].map((port) => mountOf(settings.layout, fillPath(port.basePath, all))),
+    [...jobflow.imports, ...jobflow.exports]
+      .filter(hasFiles)
+      .map((port) => mountOf(settings.layout, fillPath(port.basePath, all))),
   );
   const unused = Object.keys(inheritedOptions(options).mounts ?? {}).filter((mount) => !used.includes(mount));
   const warnings = unused.map(

@@ -213,7 +213,7 @@ describe('the passes', () => {
   });
 
   describe('unused fields', () => {
-    it('go after the import', () =>
+    it('are dropped from the import on', () =>
       showsFields(
         optimised.total,
         `stage: s0${ALL} = import sales; s1{store,units} = rename(s0); s1 -> x0 partial[store]{store,units}`,

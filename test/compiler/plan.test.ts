@@ -78,7 +78,7 @@ describe('a compiled batch', () => {
     expect(orders).to.deep.include({
       basePath: 'in/$<region>',
       optional: true,
-      format: { kind: 'csv', header: true, separator: ';' },
+      format: { kind: 'csv', options: { separator: ';' } },
     });
     expect(customers).to.deep.include({ optional: false, format: { kind: 'csv', header: false } });
     expect(ranked).to.deep.include({

@@ -60,8 +60,8 @@ const portRow = (flow: Jobflow, { name, model, format, basePath, resourcePattern
   port: name,
   model: flow.models[model].name,
   format: format.kind,
-  basePath,
-  resourcePattern,
+  basePath: basePath ?? '',
+  resourcePattern: resourcePattern ?? '',
 });
 
 const LISTINGS: Readonly<Record<string, (plan: Plan) => Row[]>> = {

@@ -1,14 +1,36 @@
 import { formatCell } from '../../formats/cells/index.js';
+import { optionsOfDelimited } from '../../formats/delimited/dialect.js';
 import { DelimitedFormatter } from '../../formats/delimited/formatter.js';
 import type { ExportStep } from '../../plan/steps.js';
 import type { TextRecord } from '../api.js';
 import { findSlot, type Layout } from '../rows/layout.js';
 import type { Consumer } from '../rows/row-output.js';
-import type { Destination, TaskResult } from '../tasks/protocol.js';
+import type { Destination, StageWork, TaskResult } from '../tasks/protocol.js';
 import type { Task } from '../tasks/task.js';
 import { OrderedFile } from './ordered-file.js';
 
-export function exportSink(task: Task, step: ExportStep, layout: Layout, destination: Destination): Consumer {
+/** By step id, for the exports that go in chunks. */
+export type Encoders = ReadonlyMap<string, (layout: Layout) => Consumer>;
+
+/** Formats load asynchronously, which building a stage cannot wait for. */
+export async function loadEncoders(task: Task, { stage, destinations }: StageWork): Promise<Encoders> {
+  const encoders = new Map<string, (layout: Layout) => Consumer>();
+  for (const step of stage.steps) {
+    const destination = destinations[step.id];
+    if (step.kind !== 'export' || destination.kind !== 'chunks') continue;
+    encoders.set(step.id, await (await import('./chunk-sink.js')).loadChunkSink(task, step, destination));
+  }
+  return encoders;
+}
+
+export function exportSink(
+  task: Task,
+  step: ExportStep,
+  layout: Layout,
+  destination: Destination,
+  encoders: Encoders,
+): Consumer {
+  if (destination.kind === 'chunks') return encoders.get(step.id)!(layout);
   const port = task.jobflow.exports.find(({ name }) => name === step.port)!;
   const written: TaskResult['written'][string] = (task.result.written[step.id] = { bytes: 0, collected: [] });
   if (destination.kind === 'records') {
@@ -26,7 +48,12 @@ export function exportSink(task: Task, step: ExportStep, layout: Layout, destina
     };
   }
 
-  const formatter = new DelimitedFormatter(task, port, layout);
+  const formatter = new DelimitedFormatter(
+    task,
+    port,
+    layout,
+    optionsOfDelimited(port.format.kind, port.format.options),
+  );
   const file = new OrderedFile(task, port.name, destination);
   task.afterEachMorsel(() => (written.bytes += file.endMorsel()));
   task.afterLastMorsel(() => file.finish());

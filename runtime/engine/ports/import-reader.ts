@@ -1,34 +1,29 @@
 import { parseCell } from '../../formats/cells/index.js';
+import { optionsOfDelimited } from '../../formats/delimited/dialect.js';
 import { DelimitedReader } from '../../formats/delimited/reader.js';
-import type { ImportPort } from '../../plan/plan.js';
 import type { ImportStep } from '../../plan/steps.js';
-import type { Input, TextRecord } from '../api.js';
+import type { TextRecord } from '../api.js';
 import type { Wiring } from '../operators/wiring.js';
-import { layOut } from '../rows/layout.js';
 import type { RowOutput } from '../rows/row-output.js';
 import type { Feed } from '../tasks/protocol.js';
 import type { Task } from '../tasks/task.js';
-import type { Tuning } from '../tuning.js';
+import { Admission } from './admission.js';
+import { importedFields } from './port-code.js';
+import { morselCounts } from './route.js';
 
-/** How many morsels each of an input's files is cut into. */
-export function morselCounts(input: Input, { morselBytes, batchRows }: Tuning): number[] {
-  if (input.kind === 'records') return [Math.ceil(input.records.length / batchRows)];
-  return input.files.map(({ size }) => Math.max(1, Math.ceil(size / morselBytes)));
-}
-
-export function importReader(
+/** Returns what the import does with one morsel. */
+export async function importReader(
   wiring: Wiring,
   step: ImportStep,
-  { input, handovers }: Feed & { kind: 'import' },
-): (morsel: number) => void {
+  { input, handovers, rejected }: Feed & { kind: 'import' },
+): Promise<(morsel: number) => unknown> {
   const { task } = wiring;
-  const port: ImportPort = task.jobflow.imports.find(({ name }) => name === step.port)!;
-  // Every field is read, since a bad value fails the job even where nothing uses it.
-  const output = wiring.pass(step.outputs[0], { layout: layOut(task.jobflow.models[port.model]), owned: true });
-  if (input.kind === 'records') return (morsel) => readRecords(task, input.records, morsel, output);
+  if (!input) return (await import('./part-reader.js')).partReader(wiring, step, rejected);
+  const admission = new Admission(wiring, step, importedFields(task.jobflow, step), rejected);
+  if (input.kind === 'records') return (morsel) => readRecords(task, input.records, morsel, admission.output);
 
   const counts = morselCounts(input, task.tuning);
-  const reader = new DelimitedReader(task, port.format, output);
+  const reader = new DelimitedReader(admission, optionsOfDelimited(admission.port.format.kind, admission.options));
   task.afterAll(() => reader.close());
   let file = 0;
   let firstMorsel = 0;

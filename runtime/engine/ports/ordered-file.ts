@@ -33,6 +33,8 @@ export class OrderedFile {
   /** The first morsel whose size has not been added to `position`. */
   private summed = 0;
   private position: number;
+  private readonly flags: Int32Array;
+  private readonly sizes: Float64Array;
 
   constructor(
     private readonly task: Task,
@@ -41,6 +43,8 @@ export class OrderedFile {
   ) {
     this.buffer = task.scope.region();
     this.position = destination.start;
+    this.flags = new Int32Array(destination.sizes);
+    this.sizes = new Float64Array(destination.sizes);
   }
 
   /** Empties the buffer or, if it is empty already, enlarges it. */
@@ -56,12 +60,12 @@ export class OrderedFile {
 
   /** Returns the morsel's size. */
   endMorsel(): number {
-    const { heap, morsels, morsel } = this.task;
+    const { morsels, morsel } = this.task;
     this.endPiece();
     const bytes = this.morselBytes;
-    const entry = this.entryOf(morsel);
-    heap.f64[(entry + 8) >> 3] = bytes;
-    morsels.publish(entry, 1);
+    const entry = morsel * SIZE_ENTRY_BYTES;
+    this.sizes[(entry + 8) >> 3] = bytes;
+    morsels.publish(entry, 1, this.flags);
     this.morselBytes = 0;
     this.writeWaiting(false);
     return bytes;
@@ -69,10 +73,6 @@ export class OrderedFile {
 
   finish(): void {
     this.writeWaiting(true);
-  }
-
-  private entryOf(morsel: number): Address {
-    return this.destination.sizes + morsel * SIZE_ENTRY_BYTES;
   }
 
   private endPiece(): void {
@@ -87,9 +87,9 @@ export class OrderedFile {
     for (; this.waiting.length > 0; this.waiting.shift()) {
       const { morsel, offset, start, end } = this.waiting[0];
       for (; this.summed < morsel; this.summed++) {
-        const entry = this.entryOf(this.summed);
-        if (!(mustWrite ? morsels.await(entry, this.summed) : morsels.peek(entry))) return;
-        this.position += heap.f64[(entry + 8) >> 3];
+        const entry = this.summed * SIZE_ENTRY_BYTES;
+        if (!(mustWrite ? morsels.await(entry, this.summed, this.flags) : morsels.peek(entry, this.flags))) return;
+        this.position += this.sizes[(entry + 8) >> 3];
       }
       writingTo(this.port, () =>
         writeFully(this.destination.file, heap.bytes, start, end - start, this.position + offset),

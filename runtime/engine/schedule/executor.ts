@@ -1,11 +1,10 @@
 import { Observable } from 'rxjs';
 import type { Heap } from '../memory/heap.js';
-import type { Notice, Setting, TaskOutcome, TaskRequest } from '../tasks/protocol.js';
+import type { Link, Setting, TaskOutcome, TaskRequest } from '../tasks/protocol.js';
 
 /** One jobflow execution, as an executor knows it. */
-export interface Session {
+export interface Session extends Omit<Link, 'mayBlock'> {
   readonly setting: Setting;
-  notify(notice: Notice): void;
 }
 
 /** Runs tasks somewhere. */
@@ -27,20 +26,28 @@ export interface Executor {
 export function inProcessExecutor(heap: Heap): Executor {
   // Loaded on use, so that a command that only schedules does not pay for the engine's code.
   const engine = Promise.all([import('../tasks/run-task.js'), import('../tasks/user-classes.js')]);
+  const running = new Map<Session, Promise<unknown>>();
   return {
     threads: 1,
     warmUp() {},
-    run: ({ setting, notify }, request) =>
+    run: (session, request) =>
       new Observable((subscriber) => {
-        engine
-          .then(([{ runTask }, { UserClasses }]) => {
-            if (!subscriber.closed)
-              subscriber.next(runTask(heap, setting, new UserClasses(setting.code), request, notify));
-            subscriber.complete();
-          })
-          .catch((error: unknown) => subscriber.error(error));
+        const { setting, ...link } = session;
+        const task = engine.then(async ([{ runTask }, { UserClasses }]) => {
+          if (subscriber.closed) return;
+          const code = new UserClasses(setting.code);
+          subscriber.next(await runTask(heap, setting, code, request, { ...link, mayBlock: false }));
+          subscriber.complete();
+        });
+        running.set(
+          session,
+          task.catch((error: unknown) => subscriber.error(error)),
+        );
       }),
-    end: async () => {},
+    async end(session) {
+      await running.get(session);
+      running.delete(session);
+    },
     close: async () => {},
   };
 }

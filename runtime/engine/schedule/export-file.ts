@@ -1,18 +1,18 @@
 import { mkdirSync, openSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { concat, defer, ignoreElements, type Observable } from 'rxjs';
-import { headerText } from '../../formats/delimited/formatter.js';
+import { bomOf, headerRow, optionsOfDelimited } from '../../formats/delimited/dialect.js';
 import type { ExportPort, Jobflow } from '../../plan/plan.js';
 import type { ExportStep } from '../../plan/steps.js';
 import type { Output, OutputResult, TextRecord } from '../api.js';
 import { openTemporaryFile, writeFully, writingTo } from '../file-io.js';
+import { SIZE_ENTRY_BYTES } from '../ports/ordered-file.js';
+import { exportedFields, PART } from '../ports/route.js';
 import type { Destination, TaskResult } from '../tasks/protocol.js';
 import type { OpenFiles } from './open-files.js';
 import { inMorselOrder, type Phases } from './phases.js';
 
 const APPENDED_PIECE_BYTES = 1 << 20;
-/** What a `*` in a file's name becomes. All threads can write one file, so one part is enough. */
-const PART = '00000';
 
 interface Lane {
   readonly step: ExportStep;
@@ -21,8 +21,25 @@ interface Lane {
   written?: { readonly records: number; readonly bytes: number; readonly collected: readonly TextRecord[] };
 }
 
-/** One export while it is written. Its lanes follow each other in the file. */
-export class ExportFile {
+/** One export while it is written. Its lanes follow each other in the result. */
+export interface OpenExport {
+  destinationOf(step: ExportStep, morselCount: number): Destination;
+  noteWritten(step: ExportStep, results: readonly TaskResult[]): void;
+  /** Runs once every stage has. */
+  assemble(phases: Phases): Observable<never>;
+  close(): OutputResult;
+}
+
+/** The steps that write to a port, in the order of their lanes. */
+export const exportStepsOf = ({ stages }: Jobflow, port: ExportPort): ExportStep[] =>
+  stages
+    .flatMap(({ steps }) => steps)
+    .filter((step) => step.kind === 'export')
+    .filter((step) => step.port === port.name)
+    .sort((a, b) => a.lane - b.lane);
+
+/** One plain text file, which all threads write at once; or records that go back to the caller. */
+export class ExportFile implements OpenExport {
   private readonly lanes: Lane[];
   private readonly target: { readonly name: string; readonly directory: string; readonly file: number } | undefined;
   private readonly headerBytes: number = 0;
@@ -33,16 +50,13 @@ export class ExportFile {
     output: Output,
     private readonly files: OpenFiles,
   ) {
-    const steps = jobflow.stages.flatMap((stage) => stage.steps).filter((step) => step.kind === 'export');
-    this.lanes = steps
-      .filter((step) => step.port === port.name)
-      .sort((a, b) => a.lane - b.lane)
-      .map((step) => ({ step }));
+    this.lanes = exportStepsOf(jobflow, port).map((step) => ({ step }));
     if (output.kind === 'records') return;
 
     const { directory } = output;
     const name = output.pattern.replaceAll('*', PART);
-    const header = Buffer.from(headerText(port, jobflow.models[port.model]));
+    const options = optionsOfDelimited(port.format.kind, port.format.options);
+    const header = Buffer.from(bomOf(options) + headerRow(options, exportedFields(jobflow, port)));
     this.headerBytes = header.length;
     this.target = writingTo(this.port.name, () => {
       mkdirSync(dirname(join(directory, name)), { recursive: true });
@@ -52,14 +66,16 @@ export class ExportFile {
     });
   }
 
-  destinationOf(step: ExportStep, sizes: () => number): Destination {
+  destinationOf(step: ExportStep, morselCount: number): Destination {
     const { target } = this;
     if (!target) return { kind: 'records' };
+    // Outside the heap, since the count may be only a limit: the system gives it memory as it is touched.
+    const sizes = new SharedArrayBuffer(morselCount * SIZE_ENTRY_BYTES);
     const lane = this.laneOf(step);
     const isPlaceKnown = this.lanes.slice(0, this.lanes.indexOf(lane)).every(({ written }) => written);
-    if (isPlaceKnown) return { kind: 'file', file: target.file, start: this.startOf(lane), sizes: sizes() };
+    if (isPlaceKnown) return { kind: 'file', file: target.file, start: this.startOf(lane), sizes };
     lane.sideFile = writingTo(this.port.name, () => this.files.add(openTemporaryFile(target.directory)));
-    return { kind: 'file', file: lane.sideFile, start: 0, sizes: sizes() };
+    return { kind: 'file', file: lane.sideFile, start: 0, sizes };
   }
 
   noteWritten(step: ExportStep, results: readonly TaskResult[]): void {

@@ -11,36 +11,30 @@ import {
   tap,
   type Observable,
 } from 'rxjs';
-import { needsCounting } from '../../formats/delimited/pseudo-columns.js';
 import type { Address } from '../../kernel/kernel.js';
 import { exchangesReadBy, type Stage } from '../../plan/plan.js';
 import type { ExchangeId } from '../../plan/steps.js';
-import type { EngineEvent, Execution, ExecutionResult, Input } from '../api.js';
+import type { EngineEvent, Execution, ExecutionResult } from '../api.js';
 import { MOST_LANES } from '../exchange/exchange-sink.js';
 import { JobError } from '../job-error.js';
 import type { Block } from '../memory/allocator.js';
 import type { Scope } from '../memory/scope.js';
 import { partitionedJoinOf, type PartitionedJoins } from '../partitioned-joins.js';
-import { morselCounts } from '../ports/import-reader.js';
-import { SIZE_ENTRY_BYTES } from '../ports/ordered-file.js';
+import { needsCounting } from '../ports/route.js';
 import type { Morsels } from '../tasks/morsels.js';
 import type { Feed, Setting, TaskResult } from '../tasks/protocol.js';
 import { Exchanges } from './exchanges.js';
-import { ExportFile } from './export-file.js';
 import type { OpenFiles } from './open-files.js';
 import type { Phases } from './phases.js';
+import type { Ports } from './ports.js';
 
 const PROGRESS_MILLISECONDS = 200;
 
 type OnStart = (morsels: Morsels, count: number) => void;
 
-export const bytesOf = (input: Input): number =>
-  input.kind === 'files' ? input.files.reduce((sum, { size }) => sum + size, 0) : 0;
-
 /** Takes one jobflow through its stages. They run one after another, each on all threads. */
 export class JobflowRun {
   private readonly exchanges: Exchanges;
-  private readonly exports: Map<string, ExportFile>;
   /** The stages still to run, the current one first. */
   private remaining: readonly Stage[];
   private readonly streamCounts: number[];
@@ -53,12 +47,10 @@ export class JobflowRun {
     private readonly scope: Scope,
     private readonly phases: Phases,
     files: OpenFiles,
+    private readonly ports: Ports,
   ) {
     const { jobflow } = setting;
     this.exchanges = new Exchanges(scope.heap, setting, phases, files);
-    this.exports = new Map(
-      jobflow.exports.map((port) => [port.name, new ExportFile(jobflow, port, execution.outputs[port.name], files)]),
-    );
     this.remaining = jobflow.stages;
     this.streamCounts = jobflow.streams.map(() => 0);
     if (jobflow.stages.some(({ steps }) => steps.some((step) => step.kind === 'write' && step.lane >= MOST_LANES))) {
@@ -70,10 +62,11 @@ export class JobflowRun {
 
   events(): Observable<EngineEvent> {
     return concat(
+      this.ports.open(),
       ...this.setting.jobflow.stages.map((_, index) => defer(() => this.runStage(index))),
-      ...[...this.exports.values()].map((file) => file.assemble(this.phases)),
+      this.ports.finish(this.phases),
       defer(() => of<EngineEvent>({ kind: 'executed', result: this.result() })),
-    );
+    ).pipe(takeUntil(this.ports.failures));
   }
 
   private runStage(index: number): Observable<EngineEvent> {
@@ -93,7 +86,7 @@ export class JobflowRun {
         kind: 'stageProgress',
         stage: index,
         records: tally(),
-        fraction: running ? running.morsels.done / running.count : 0,
+        fraction: running ? (this.ports.fractionRead ?? running.morsels.done / running.count) : 0,
       })),
     );
     return concat(
@@ -123,7 +116,10 @@ export class JobflowRun {
       const unready = readBy(stage).find((id) => id !== partitioned && !this.exchanges.isReady(id));
       // Each table that is built leaves less room for the next, so the question is asked again.
       return unready === undefined
-        ? this.runSteps(stage, onStart)
+        ? concat(
+            this.ports.prepare(stage),
+            defer(() => this.runSteps(stage, onStart)),
+          )
         : concat(this.exchanges.prepare(unready), this.runNext(onStart));
     });
   }
@@ -144,10 +140,7 @@ export class JobflowRun {
     const { feed, count } = this.feedOf(stage, cleared, isLastReader);
     const exportSteps = stage.steps.filter((step) => step.kind === 'export');
     const destinations = Object.fromEntries(
-      exportSteps.map((step) => [
-        step.id,
-        this.exports.get(step.port)!.destinationOf(step, () => cleared(count * SIZE_ENTRY_BYTES)),
-      ]),
+      exportSteps.map((step) => [step.id, this.ports.destinationOf(step, count)]),
     );
     const isCounted =
       head.kind === 'import' && needsCounting(jobflow.models[jobflow.streams[head.outputs[0].stream].model]);
@@ -162,7 +155,7 @@ export class JobflowRun {
         tap((results) => {
           this.exchanges.collect(results);
           this.count(results);
-          for (const step of exportSteps) this.exports.get(step.port)!.noteWritten(step, results);
+          this.ports.noteDone(stage, results);
           for (const block of blocks) this.scope.free(block);
           const consumed =
             feed.kind === 'exchanges' && feed.consume && head.kind === 'scan' ? head.exchange : undefined;
@@ -176,13 +169,9 @@ export class JobflowRun {
     cleared: (bytes: number) => Address,
     isLastReader: (id: ExchangeId) => boolean,
   ): { feed: Feed; count: number } {
-    const { jobflow, tuning } = this.setting;
+    const { jobflow } = this.setting;
     const [head] = stage.steps;
-    if (head.kind === 'import') {
-      const input = this.execution.inputs[head.port];
-      const count = morselCounts(input, tuning).reduce((sum, morsels) => sum + morsels, 0);
-      return { feed: { kind: 'import', input, handovers: cleared(count * 4) }, count };
-    }
+    if (head.kind === 'import') return this.ports.feedOf(head, cleared);
     const ids = head.kind === 'scan' ? [head.exchange] : 'exchanges' in head ? head.exchanges : [];
     if (ids.length === 0) return { feed: { kind: 'once' }, count: 1 };
     const master = partitionedJoinOf(jobflow, stage)?.master;
@@ -205,15 +194,8 @@ export class JobflowRun {
 
   private result(): ExecutionResult {
     const { streamCounts, plainCalls } = this;
-    const imports = this.setting.jobflow.stages.map(({ steps }) => steps[0]).filter((step) => step.kind === 'import');
     return {
-      inputs: Object.fromEntries(
-        imports.map(({ port, outputs }) => [
-          port,
-          { records: streamCounts[outputs[0].stream], bytes: bytesOf(this.execution.inputs[port]) },
-        ]),
-      ),
-      outputs: Object.fromEntries([...this.exports].map(([name, file]) => [name, file.close()])),
+      ...this.ports.results(streamCounts),
       streamCounts: streamCounts.slice(0, this.execution.jobflow.streams.length),
       plainCalls,
       spilledBytes: this.phases.spilledBytes,

@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { Observable, type Subscriber } from 'rxjs';
 import { JobError } from '../job-error.js';
 import type { Allocator } from '../memory/allocator.js';
-import type { Notice, Setting, TaskOutcome, TaskRequest } from '../tasks/protocol.js';
+import type { Notice, PartAnswer, Setting, TaskOutcome, TaskRequest } from '../tasks/protocol.js';
 import type { Executor, Session } from './executor.js';
 
 export interface WorkerData {
@@ -15,9 +15,14 @@ export interface WorkerData {
 export type ToWorker =
   | { readonly kind: 'begin'; readonly setting: Setting }
   | { readonly kind: 'task'; readonly owner: number; readonly request: TaskRequest }
+  | { readonly kind: 'part'; readonly part: PartAnswer }
   | { readonly kind: 'end'; readonly owner: number };
 
-export type FromWorker = Notice | { readonly kind: 'ready' } | { readonly kind: 'done'; readonly outcome: TaskOutcome };
+export type FromWorker =
+  | Notice
+  | { readonly kind: 'partWanted'; readonly morsel: number }
+  | { readonly kind: 'ready' }
+  | { readonly kind: 'done'; readonly outcome: TaskOutcome };
 
 export const MAIN_THREAD = 1;
 /** A cancelled task stops at its next morsel. One that takes longer than this is taken to be stuck in user code. */
@@ -112,6 +117,7 @@ export class WorkerPool implements Executor {
   }
 
   private receive(thread: Thread, message: FromWorker): void {
+    if (message.kind === 'partWanted') return void sendPart(thread, message.morsel);
     if (message.kind !== 'ready' && message.kind !== 'done') return thread.running?.job.session.notify(message);
     if (thread.state === 'stopping') return;
     thread.state = 'ready';
@@ -147,6 +153,16 @@ export class WorkerPool implements Executor {
 }
 
 const send = (thread: Thread, message: ToWorker): void => thread.worker.postMessage(message);
+
+async function sendPart(thread: Thread, morsel: number): Promise<void> {
+  const part = await thread.running?.job.session.askForPart(morsel);
+  try {
+    send(thread, { kind: 'part', part });
+  } catch (error) {
+    const failure = `A part from split() cannot be copied to another thread: ${(error as Error).message} Use plain data.`;
+    send(thread, { kind: 'part', part: { failure } });
+  }
+}
 
 function release(thread: Thread): Job | undefined {
   const { running } = thread;

@@ -60,25 +60,25 @@ export class Morsels {
     return Atomics.exchange(this.i32, this.base + RECORDS, 0);
   }
 
-  /** Tells later morsels a positive number, through a word that was zero. */
-  publish(word: Address, value: number): void {
-    Atomics.store(this.i32, word >> 2, value);
-    Atomics.notify(this.i32, word >> 2);
+  /** Tells later morsels a positive number, through a word that was zero, in the heap or in `words`. */
+  publish(word: Address, value: number, words = this.i32): void {
+    Atomics.store(words, word >> 2, value);
+    Atomics.notify(words, word >> 2);
   }
 
   /** What has been published at `word`, or zero. */
-  peek(word: Address): number {
-    return Atomics.load(this.i32, word >> 2);
+  peek(word: Address, words = this.i32): number {
+    return Atomics.load(words, word >> 2);
   }
 
   /** Waits for what the given morsel publishes at `word`. */
-  await(word: Address, morsel: number): number {
+  await(word: Address, morsel: number, words = this.i32): number {
     // The answer is usually microseconds away, which is less than it takes to sleep and wake.
-    for (let spins = 0; spins < 20_000 && this.peek(word) === 0; spins++);
-    while (this.peek(word) === 0) {
+    for (let spins = 0; spins < 20_000 && this.peek(word, words) === 0; spins++);
+    while (this.peek(word, words) === 0) {
       if (!this.isWanted(morsel)) throw new Abandoned();
-      Atomics.wait(this.i32, word >> 2, 0, 10);
+      Atomics.wait(words, word >> 2, 0, 10);
     }
-    return this.peek(word);
+    return this.peek(word, words);
   }
 }

@@ -13,7 +13,7 @@ import { joinOperator } from '../operators/join-operators.js';
 import { recordOperator } from '../operators/record-operators.js';
 import type { Incoming, Wiring } from '../operators/wiring.js';
 import { partitionedJoinOf } from '../partitioned-joins.js';
-import { exportSink } from '../ports/export-sink.js';
+import { exportSink, type Encoders } from '../ports/export-sink.js';
 import { layOut, viewAs } from '../rows/layout.js';
 import { RowOutput, type Consumer } from '../rows/row-output.js';
 import type { StageWork } from './protocol.js';
@@ -27,6 +27,7 @@ export class Pipeline implements Wiring {
   constructor(
     readonly task: Task,
     private readonly work: StageWork,
+    private readonly encoders: Encoders,
   ) {
     const join = partitionedJoinOf(task.jobflow, work.stage);
     this.partitioned = join && { join, table: new PartitionTable(task, join.master) };
@@ -90,7 +91,7 @@ export class Pipeline implements Wiring {
       case 'write':
         return this.write(step, incoming);
       case 'export':
-        return exportSink(this.task, step, incoming.layout, this.work.destinations[step.id]);
+        return exportSink(this.task, step, incoming.layout, this.work.destinations[step.id], this.encoders);
     }
   }
 

@@ -3,7 +3,7 @@ import type { ReportLevel } from '../../../dsl/context.js';
 import type { Address } from '../../kernel/kernel.js';
 import type { Jobflow, Stage } from '../../plan/plan.js';
 import type { ExchangeId } from '../../plan/steps.js';
-import type { Input, TextRecord, UserCode } from '../api.js';
+import type { Input, InputFile, TextRecord, UserCode } from '../api.js';
 import type { Page } from '../exchange/paged-rows.js';
 import type { Run } from '../exchange/runs.js';
 import type { Block } from '../memory/allocator.js';
@@ -40,12 +40,17 @@ export type StoredTable =
 
 /** Where one export step's records go. `sizes` has a cleared entry for each morsel. */
 export type Destination =
-  | { readonly kind: 'file'; readonly file: number; readonly start: number; readonly sizes: Address }
+  | { readonly kind: 'file'; readonly file: number; readonly start: number; readonly sizes: SharedArrayBuffer }
+  /** Chunks for a writer on the scheduling thread. A connector has no pattern. */
+  | { readonly kind: 'chunks'; readonly pattern?: string }
   | { readonly kind: 'records' };
 
 export type Feed =
-  /** `handovers` has a cleared word for each morsel. */
-  | { readonly kind: 'import'; readonly input: Input; readonly handovers: Address }
+  /**
+   * Without `input`, each morsel asks the scheduling thread for a part. `handovers` has a cleared word for each morsel
+   * of `input`, and `rejected` is a cleared word that counts bad rows.
+   */
+  | { readonly kind: 'import'; readonly input?: Input; readonly handovers: Address; readonly rejected: Address }
   /** A morsel is a range of partitions or, for an `ordered` exchange, of runs. `consume` frees what has been read. */
   | {
       readonly kind: 'exchanges';
@@ -118,7 +123,43 @@ export interface TaskFailure {
 
 export type TaskOutcome = { readonly result: TaskResult } | { readonly failure: TaskFailure | 'abandoned' };
 
+/** One morsel's share of an import, as its format or connector cut it. */
+export interface Part {
+  readonly file?: InputFile;
+  readonly content: unknown;
+}
+
+/** Undefined if the parts have run out. */
+export type PartAnswer = Part | { readonly failure: string } | undefined;
+
+/** Encoded records, each lot for one of an export's files. `bytes` is about the memory that it takes. */
+export interface Chunk {
+  readonly name: string;
+  readonly content: unknown;
+  readonly bytes: number;
+}
+
+export interface ChunksNotice {
+  readonly kind: 'chunks';
+  readonly step: string;
+  readonly morsel: number;
+  readonly chunks: readonly Chunk[];
+  /** Whether the morsel has no more. */
+  readonly isLast: boolean;
+  /** Counts the task's notices that have yet to be written. */
+  readonly backlog: Int32Array;
+}
+
+/** A task's line to the scheduling thread. */
+export interface Link {
+  /** False if the task runs on that very thread. */
+  readonly mayBlock: boolean;
+  notify(notice: Notice): void;
+  askForPart(morsel: number): Promise<PartAnswer>;
+}
+
 /** What a task says while it runs. Spill files are closed by the scheduling thread, which outlives any task. */
 export type Notice =
+  | ChunksNotice
   | { readonly kind: 'report'; readonly level: ReportLevel; readonly message: string }
   | { readonly kind: 'fileOpened' | 'fileUnused'; readonly file: number };

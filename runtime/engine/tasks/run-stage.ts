@@ -3,6 +3,7 @@ import { inLots } from '../exchange/pivots.js';
 import { freeRuns, segmentsOf } from '../exchange/runs.js';
 import { readSorted, sortedInput } from '../exchange/sorted-reader.js';
 import { assertion } from '../operators/core-operators.js';
+import { loadEncoders } from '../ports/export-sink.js';
 import { importReader } from '../ports/import-reader.js';
 import { Pipeline } from './pipeline.js';
 import type { Feed, StageWork } from './protocol.js';
@@ -11,8 +12,8 @@ import type { Task } from './task.js';
 type ExchangeFeed = Feed & { kind: 'exchanges' };
 
 /** Builds the stage, and returns what it does with one morsel. */
-export function prepareStage(task: Task, work: StageWork): (morsel: number) => void {
-  const pipeline = new Pipeline(task, work);
+export async function prepareStage(task: Task, work: StageWork): Promise<(morsel: number) => unknown> {
+  const pipeline = new Pipeline(task, work, await loadEncoders(task, work));
   const [head] = work.stage.steps;
   const { feed } = work;
   if (head.kind === 'assert') return assertion(pipeline, head);

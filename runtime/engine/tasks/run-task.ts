@@ -1,4 +1,3 @@
-import { replaceContext } from '../../../dsl/context.js';
 import { choosePivots, Divider } from '../exchange/pivots.js';
 import { freeRuns, segmentsOf } from '../exchange/runs.js';
 import { sortedInput } from '../exchange/sorted-reader.js';
@@ -7,26 +6,23 @@ import { readFully, writeFully, writingTo } from '../file-io.js';
 import { JobError } from '../job-error.js';
 import type { Heap } from '../memory/heap.js';
 import { Abandoned, Morsels } from './morsels.js';
-import type { Notice, Setting, TaskOutcome, TaskRequest, Work } from './protocol.js';
+import type { Link, Setting, TaskOutcome, TaskRequest, Work } from './protocol.js';
+import { inRunContext } from './run-context.js';
 import { prepareStage } from './run-stage.js';
 import { Task } from './task.js';
 import type { UserClasses } from './user-classes.js';
 
 /** Does morsels of some work until none is left. */
-export function runTask(
+export async function runTask(
   heap: Heap,
   setting: Setting,
   code: UserClasses,
-  request: TaskRequest,
-  notify: (notice: Notice) => void,
-): TaskOutcome {
-  const task = new Task(heap, setting, code, new Morsels(heap.i32, request.morsels), notify);
-  const outerContext = replaceContext({
-    arguments: setting.arguments,
-    report: (level, message) => notify({ kind: 'report', level, message: String(message) }),
-  });
+  { work, morsels }: TaskRequest,
+  link: Link,
+): Promise<TaskOutcome> {
+  const task = new Task(heap, setting, code, new Morsels(heap.i32, morsels), link);
   try {
-    task.run(prepare(task, request.work));
+    await inRunContext(setting, link.notify, async () => task.run(await prepare(task, work)));
     return { result: task.result };
   } catch (thrown) {
     const error = task.fail(thrown) as Error;
@@ -34,12 +30,11 @@ export function runTask(
     task.morsels.stopAt(task.morsel);
     return { failure: { morsel: task.morsel, error, explained: error instanceof JobError } };
   } finally {
-    replaceContext(outerContext);
     task.close();
   }
 }
 
-function prepare(task: Task, work: Work): (morsel: number) => void {
+async function prepare(task: Task, work: Work): Promise<(morsel: number) => unknown> {
   const { heap, scope, result } = task;
   switch (work.kind) {
     case 'stage':

@@ -3,7 +3,7 @@ import type { Heap } from '../memory/heap.js';
 import { Scope } from '../memory/scope.js';
 import type { Tuning } from '../tuning.js';
 import { Abandoned, type Morsels } from './morsels.js';
-import type { Notice, Setting, TaskResult } from './protocol.js';
+import type { Link, Notice, Setting, TaskResult } from './protocol.js';
 import type { UserClasses } from './user-classes.js';
 
 /** One thread's share of one phase. */
@@ -26,6 +26,7 @@ export class Task {
   private failure: { readonly error: unknown } | undefined;
   private readonly morselEnds: (() => void)[] = [];
   private readonly cleanUps: (() => void)[] = [];
+  private readonly pauses: (() => Promise<void>)[] = [];
   private readonly taskEnds: (() => void)[] = [];
 
   constructor(
@@ -33,11 +34,20 @@ export class Task {
     readonly setting: Setting,
     readonly code: UserClasses,
     readonly morsels: Morsels,
-    readonly notify: (notice: Notice) => void,
+    readonly link: Link,
   ) {
     this.scope = new Scope(heap, setting.owner);
     this.jobflow = setting.jobflow;
     this.tuning = setting.tuning;
+  }
+
+  notify(notice: Notice): void {
+    this.link.notify(notice);
+  }
+
+  /** For waiting where the thread may not block. */
+  betweenMorsels(pause: () => Promise<void>): void {
+    this.pauses.push(pause);
   }
 
   /** Actions run latest first. A step is built after those that it feeds, so it gets to act before them. */
@@ -59,14 +69,17 @@ export class Task {
     this.scope.close();
   }
 
-  run(doMorsel: (morsel: number) => void): void {
+  /** Awaits nothing unless a morsel does. */
+  async run(doMorsel: (morsel: number) => unknown): Promise<void> {
     for (let morsel; (morsel = this.morsels.take()) !== undefined;) {
       this.morsel = morsel;
-      doMorsel(morsel);
+      const outcome = doMorsel(morsel);
+      if (outcome instanceof Promise) await outcome;
       for (const action of this.morselEnds) action();
       this.throwIfFailed();
       this.morsels.finish(this.recordsRead);
       this.recordsRead = 0;
+      for (const pause of this.pauses) await pause();
     }
     for (const action of this.taskEnds) action();
   }

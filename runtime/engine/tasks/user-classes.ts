@@ -12,16 +12,19 @@ const FRAME = /^\s+at (?:.*? \()?(.+?):(\d+):(\d+)\)?$/;
 
 /** The user's code, as one thread sees it. It is not even loaded while lowered methods do all the work. */
 export class UserClasses {
-  private exports: Readonly<Record<string, unknown>> | undefined;
+  private loaded: Readonly<Record<string, unknown>> | undefined;
 
   constructor(private readonly code: UserCode) {}
 
   get isLoaded(): boolean {
-    return this.exports !== undefined;
+    return this.loaded !== undefined;
+  }
+
+  get exports(): Readonly<Record<string, unknown>> {
+    return (this.loaded ??= this.code.kind === 'bundle' ? loadBundle(this.code.path) : this.code.exports);
   }
 
   create(className: string): OperatorInstance {
-    this.exports ??= this.code.kind === 'bundle' ? loadBundle(this.code.path) : this.code.exports;
     return new (this.exports[className] as new () => OperatorInstance)();
   }
 

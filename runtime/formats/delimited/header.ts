@@ -1,19 +1,21 @@
-import { JobError } from '../../engine/job-error.js';
-import type { Field, Model } from '../../plan/model.js';
-import type { Format } from '../../plan/plan.js';
-import { dialectOf, type Dialect } from './dialect.js';
-import type { TextFile } from './text-file.js';
+import { inspect } from 'node:util';
+import type { DelimitedOptions, PortField } from '../../../dsl/io/index.js';
+import type { Heap } from '../../engine/memory/heap.js';
+import type { Address } from '../../kernel/kernel.js';
+import { decodeText, InvalidText } from '../charset.js';
+import { LineError } from '../line-blocks.js';
+import { BOM, dialectOf, splitsUndecoded, unquoted, type Dialect } from './dialect.js';
 import type { Tokenizer } from './tokenizer.js';
 
-/** A header usually lies within the first of these, and must within the last. */
-const SEARCHED_BYTES = [4 << 10, 1 << 20];
+/** A header must lie within this many bytes. */
+export const HEADER_SEARCH_BYTES = 1 << 20;
 /** So many rows of titles and notes may stand above it. */
 const MOST_TITLE_ROWS = 50;
-const SEPARATORS = [',', ';', '\t'];
-const BOM = '\ufeff';
+const SEPARATORS = [',', ';', '\t', '|'];
 
-/** How one file is laid out. */
+/** How one file is laid out. It is plain data. */
 export interface Heading {
+  readonly options: DelimitedOptions;
   readonly dialect: Dialect;
   /** The position of its first record. */
   readonly dataStart: number;
@@ -23,72 +25,74 @@ export interface Heading {
   readonly indexes: readonly number[];
 }
 
-export const columnsOf = (model: Model): Field[] => model.fields.filter((field) => !field.pseudo);
+/** What a header is searched for, and with what. */
+export interface HeaderSearch {
+  readonly heap: Heap;
+  readonly tokenizerOf: (dialect: Dialect) => Tokenizer;
+  readonly options: DelimitedOptions;
+  readonly model: string;
+  readonly columns: readonly PortField[];
+}
 
-export function readHeading(file: TextFile, tokenizer: Tokenizer, format: Format, model: Model): Heading {
-  const { size, path } = file.input;
-  const columns = columnsOf(model);
-  let closest: { names: string[]; missing: Field[] } | undefined;
-
-  for (const searched of SEARCHED_BYTES) {
-    const end = file.load(0, Math.min(size, searched));
-    const first = file.addressOf(0);
-    const start = first + (size >= 3 && tokenizer.text(first, first + 3, dialectOf({ kind: 'lines' })) === BOM ? 3 : 0);
-    if (format.kind === 'lines' || !format.header) {
-      return {
-        dialect: dialectOf(format),
-        dataStart: start - first,
-        names: columns.map(({ column }) => column),
-        indexes: columns.map((_, i) => i),
-      };
-    }
-
-    const searches = (format.separator ? [format.separator] : SEPARATORS).map((separator) => ({
-      dialect: dialectOf({ ...format, separator }),
-      at: start,
-    }));
-    for (let row = 0; row <= MOST_TITLE_ROWS; row++) {
-      for (const search of searches) {
-        const record = tokenizer.record(search.at, end, search.dialect);
-        if (!record) continue;
-        const { cells: names } = record;
-        const matches = matchColumns(columns, names);
-        const missing = columns.filter((_, i) => matches[i].length === 0);
-        if (missing.length === 0) {
-          file.checkEncoding(start, record.end);
-          const repeated = matches.findIndex(({ length }) => length > 1);
-          if (repeated >= 0)
-            throw file.errorAt(
-              search.at,
-              `The header has the column '${columns[repeated].column}' more than once. Rename or remove one of them.`,
-            );
-          return {
-            dialect: search.dialect,
-            dataStart: Math.min(size, record.end - first),
-            names,
-            indexes: matches.map(([index]) => index),
-          };
-        }
-        if (!closest || missing.length < closest.missing.length) closest = { names, missing };
-        if (row === 0 && search === searches[0]) file.checkEncoding(start, record.end);
-        search.at = record.end;
-      }
-    }
-    if (size <= searched) break;
+/** Looks at the start of a file. Unless `isFinal`, it returns undefined where more of the file might help. */
+export function findHeading(search: HeaderSearch, first: Address, end: Address, isFinal: boolean): Heading | undefined {
+  const { heap, options, columns } = search;
+  const hasBom = end - first >= 3 && heap.bytes.toString('utf8', first, first + 3) === BOM;
+  const start = first + (hasBom && !options.charset ? 3 : 0);
+  if (!options.header) {
+    const [names, indexes] = [columns.map(({ column }) => column), columns.map((_, i) => i)];
+    return { options, dialect: dialectOf(options), dataStart: start - first, names, indexes };
   }
 
-  const wanted = (fields: readonly Field[]): string => fields.map(({ column }) => `'${column}'`).join(', ');
-  if (size === 0)
-    throw new JobError(`${path} is empty. A file with no records still needs its header: ${wanted(columns)}.`);
-  const found = closest
-    ? ` It has: ${closest.names
-        .slice(0, 30)
-        .map((name) => `'${name.slice(0, 60)}'`)
-        .join(', ')}.`
-    : '';
-  throw new JobError(
-    `${path}: The header lacks ${wanted(closest?.missing ?? columns)}, which ${model.name} needs.${found} ` +
-      "Correct the header, give the field the file's name with @Column, or set header: false if there is none.",
+  const lineAt = (address: Address): number => 1 + heap.kernel.countLines(first, address);
+  const trials = (options.separator ? [options.separator] : SEPARATORS)
+    .filter((separator) => splitsUndecoded({ ...options, separator }))
+    .map((separator) => ({ tokenizer: search.tokenizerOf(dialectOf({ ...options, separator })), at: start }));
+  let closest: { names: string[]; missing: PortField[] } | undefined;
+  let searchedEnd = start;
+  const checkEncoding = (to: Address): void => {
+    try {
+      decodeText(heap.bytes.subarray(start, to), options.charset);
+    } catch (error) {
+      throw error instanceof InvalidText ? LineError.of(error, 1) : error;
+    }
+  };
+
+  for (let row = 0; row <= MOST_TITLE_ROWS; row++) {
+    for (const trial of trials) {
+      const { dialect } = trial.tokenizer;
+      const record = trial.tokenizer.record(trial.at, end);
+      if (!record) continue;
+      if (options.charset) checkEncoding(record.end);
+      const { cells } = options.charset ? trial.tokenizer.record(trial.at, end, options.charset)! : record;
+      const names = cells.map((cell) => unquoted(cell, dialect));
+      const matches = matchColumns(columns, names);
+      const missing = columns.filter((_, i) => matches[i].length === 0);
+      if (missing.length === 0) {
+        checkEncoding(record.end);
+        const repeated = columns.find((_, i) => matches[i].length > 1);
+        if (repeated) {
+          const problem = `The header has the column '${repeated.column}' more than once. Rename or remove one of them.`;
+          throw new LineError(lineAt(trial.at), problem);
+        }
+        return { options, dialect, dataStart: record.end - first, names, indexes: matches.map(([index]) => index) };
+      }
+      if (!closest || missing.length < closest.missing.length) closest = { names, missing };
+      searchedEnd = Math.max(searchedEnd, (trial.at = record.end));
+    }
+  }
+  if (!isFinal) return undefined;
+
+  checkEncoding(searchedEnd);
+  const wanted = (fields: readonly PortField[]): string => fields.map(({ column }) => `'${column}'`).join(', ');
+  if (heap.bytes.toString('latin1', start, end).trim() === '')
+    throw new LineError(0, `The file is empty. A file with no records still needs its header: ${wanted(columns)}.`);
+  const found = closest?.names.slice(0, 30).map((name) => inspect(name.slice(0, 60)));
+  throw new LineError(
+    0,
+    `The header lacks ${wanted(closest?.missing ?? columns)}, which ${search.model} needs.` +
+      `${found ? ` It has: ${found.join(', ')}.` : ''} Correct the header, give the field the file's name with ` +
+      '@Column, name the separator or the charset, or set header: false if there is none.',
   );
 }
 
@@ -99,7 +103,7 @@ const simplified = (name: string): string =>
     .replace(/[\s_.-]|^"|"$/g, '');
 
 /** For each column, where the header has it: by its exact name if possible, or else ignoring case and spacing. */
-function matchColumns(columns: readonly Field[], names: readonly string[]): number[][] {
+export function matchColumns(columns: readonly PortField[], names: readonly string[]): number[][] {
   const exact = indexesBy(names, (name) => name);
   // A name that is exactly one column's is never loosely another's.
   const claimed = new Set(columns.map(({ column }) => column));

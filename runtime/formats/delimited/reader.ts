@@ -1,47 +1,61 @@
+import type { DelimitedOptions } from '../../../dsl/io/index.js';
 import type { InputFile } from '../../engine/api.js';
 import type { Region } from '../../engine/memory/scope.js';
-import type { RowOutput } from '../../engine/rows/row-output.js';
-import type { Task } from '../../engine/tasks/task.js';
+import type { Admission } from '../../engine/ports/admission.js';
+import { explainFailure } from '../../engine/ports/port-code.js';
 import type { Address } from '../../kernel/kernel.js';
-import type { Format } from '../../plan/plan.js';
-import { readHeading, type Heading } from './header.js';
+import { LineError } from '../line-blocks.js';
+import { LONGEST_RECORD_BYTES, whyUnfinished } from './dialect.js';
+import { findHeading, HEADER_SEARCH_BYTES, type Heading } from './header.js';
 import { RecordParser } from './record-parser.js';
 import { TextFile } from './text-file.js';
-import { Tokenizer } from './tokenizer.js';
 
-export const LONGEST_RECORD_BYTES = 16 << 20;
 /** Read ahead of a morsel in the hope that it holds the start of the morsel's first record. */
 const LEAD_IN_BYTES = 2 << 10;
+/** A header usually lies within this. */
+const USUAL_HEADER_BYTES = 4 << 10;
 
 /**
- * Reads CSV and line files, a morsel at a time, on any number of threads.
+ * Reads plain delimited files, a morsel at a time, on any number of threads.
  *
  * A morsel owns the records that end in it. Only from the start of a record can quotes be told apart, so each morsel
  * waits to hear how many bytes the one before left over, finds its own last record end, and tells the next. That is
- * one quick scan; reading the bytes comes before it, and all the parsing after.
+ * one quick scan; reading the bytes comes before it, and all the decoding and parsing after.
  */
 export class DelimitedReader {
   private readonly buffer: Region;
-  private readonly tokenizer: Tokenizer;
   private readonly parser: RecordParser;
-  private current: { readonly file: TextFile; heading?: Heading } | undefined;
+  private file: TextFile | undefined;
+  private heading!: Heading;
 
   constructor(
-    private readonly task: Task,
-    private readonly format: Format,
-    private readonly output: RowOutput,
+    private readonly admission: Admission,
+    private readonly options: DelimitedOptions,
   ) {
-    this.buffer = task.scope.region();
-    this.tokenizer = new Tokenizer(task.scope);
-    this.parser = new RecordParser(task, this.tokenizer, format, output);
+    this.buffer = admission.task.scope.region();
+    this.parser = new RecordParser(admission);
   }
 
   /** `handover` is this morsel's word, which follows that of the morsel before. */
   read(input: InputFile, part: number, handover: Address): void {
-    const { heap, morsels, morsel, tuning } = this.task;
-    const { file, heading } = this.open(input);
+    try {
+      this.readMorsel(this.open(input), part, handover);
+    } catch (error) {
+      throw error instanceof LineError ? explainFailure(input.path, error, this.admission.task.code) : error;
+    }
+  }
+
+  close(): void {
+    this.file?.close();
+    this.file = undefined;
+  }
+
+  private readMorsel(file: TextFile, part: number, handover: Address): void {
+    const { morsels, morsel, tuning } = this.admission.task;
+    const { heading } = this;
+    const { size } = file.input;
     const from = part * tuning.morselBytes;
-    const to = Math.min(from + tuning.morselBytes, input.size);
+    const to = Math.min(from + tuning.morselBytes, size);
     if (to <= heading.dataStart) return morsels.publish(handover, 1);
 
     const guess = Math.max(heading.dataStart, from - LEAD_IN_BYTES);
@@ -51,36 +65,35 @@ export class DelimitedReader {
     if (first < guess) end = file.load(first, to);
 
     const start = file.addressOf(first);
-    const recordsEnd = heap.kernel.lastRecordEnd(start, end, heading.dialect.separator, heading.dialect.quote);
-    const isStuck = to === input.size ? recordsEnd < end : end - recordsEnd > LONGEST_RECORD_BYTES;
+    const recordsEnd = this.parser.tokenizer.lastRecordEnd(start, end);
+    const isStuck = to === size ? recordsEnd < end : end - recordsEnd > LONGEST_RECORD_BYTES;
     if (!isStuck) morsels.publish(handover, end - recordsEnd + 1);
 
-    file.checkEncoding(start, recordsEnd);
-    this.parser.parse(start, recordsEnd);
-    if (!isStuck) return;
-    if (to === input.size) file.checkEncoding(recordsEnd, end);
-    const problem =
-      to === input.size
-        ? 'A quote opens in this record and never closes.'
-        : `This record is longer than the limit of ${LONGEST_RECORD_BYTES >> 20} MiB, perhaps because a quote never closes.`;
-    throw file.errorAt(
-      recordsEnd,
-      `${problem} A cell that starts with a quote must end with one, and have any inside it doubled.`,
-    );
+    this.parser.parse(start, recordsEnd, () => file.lineAt(first));
+    if (isStuck)
+      throw new LineError(file.lineAt(file.positionOf(recordsEnd)), whyUnfinished(to === size, heading.dialect));
   }
 
-  close(): void {
-    this.current?.file.close();
-    this.current = undefined;
-  }
-
-  private open(input: InputFile): { file: TextFile; heading: Heading } {
-    if (this.current?.file.input !== input) {
-      this.close();
-      this.current = { file: new TextFile(this.task, input, this.buffer) };
-      this.current.heading = readHeading(this.current.file, this.tokenizer, this.format, this.output.layout.model);
-      this.parser.startFile(this.current.file, this.current.heading);
-    }
-    return { file: this.current.file, heading: this.current.heading! };
+  private open(input: InputFile): TextFile {
+    if (this.file?.input === input) return this.file;
+    const { admission, options, parser } = this;
+    const { task, columns, output } = admission;
+    this.close();
+    const file = (this.file = new TextFile(task, input, this.buffer));
+    const search = {
+      heap: task.heap,
+      tokenizerOf: parser.tokenizerOf,
+      options,
+      model: output.layout.model.name,
+      columns,
+    };
+    const within = (bytes: number): Heading | undefined => {
+      const end = file.load(0, Math.min(input.size, bytes));
+      return findHeading(search, file.addressOf(0), end, bytes >= Math.min(input.size, HEADER_SEARCH_BYTES));
+    };
+    this.heading = within(USUAL_HEADER_BYTES) ?? within(HEADER_SEARCH_BYTES)!;
+    admission.startFile(input);
+    parser.use(this.heading);
+    return file;
   }
 }

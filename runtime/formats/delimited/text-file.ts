@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { closeSync, openSync } from 'node:fs';
 import type { InputFile } from '../../engine/api.js';
 import { readFully } from '../../engine/file-io.js';
@@ -15,6 +14,9 @@ export class TextFile {
   private readonly file: number;
   /** Where the file's first byte would be, if all of it were in memory. */
   private origin = 0;
+  /** The line of the last position asked for. A thread only ever moves forward in a file. */
+  private line = 1;
+  private counted = 0;
 
   constructor(
     private readonly task: Task,
@@ -48,25 +50,18 @@ export class TextFile {
     return end;
   }
 
-  checkEncoding(start: Address, end: Address): void {
-    const text = this.task.heap.bytes.subarray(start, end);
-    if (isUtf8(text)) return;
-    const repaired = Buffer.from(text.toString());
-    const fault = start + text.findIndex((byte, i) => byte !== repaired[i]);
-    throw this.errorAt(fault, 'The text is not UTF-8. Save the file as UTF-8.');
-  }
-
-  errorAt(address: Address, message: string, column?: string): JobError {
-    const place = `${this.input.path}, line ${1 + this.linesBetween(0, this.positionOf(address))}${column ? `, ${column}` : ''}`;
-    return new JobError(`${place}: ${message}`);
-  }
-
   close(): void {
     closeSync(this.file);
   }
 
   /** Counts line ends by reading again, so that reading costs nothing for them unless a line has to be named. */
-  linesBetween(position: number, endPosition: number): number {
+  lineAt(position: number): number {
+    this.line += this.linesBetween(this.counted, position);
+    this.counted = position;
+    return this.line;
+  }
+
+  private linesBetween(position: number, endPosition: number): number {
     const end = Math.min(endPosition, this.input.size);
     if (position >= end) return 0;
     return this.task.withScope((scope) => {

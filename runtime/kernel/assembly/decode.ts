@@ -11,12 +11,14 @@ import {
   MOMENT,
   NULL_TAG,
   NUMBER_COLUMN,
+  POINT_GROUPS,
+  POINT_IS_MARK,
   STRING_COLUMN,
   TEXT,
   WHOLE,
 } from '../abi';
 import { arenaTake } from './arena';
-import { matches, powerOfTen, setNull, setText, tagOf, within } from './cells';
+import { matches, powerOfTen, setNull, setText, tagOf, textBytes, textStart, within } from './cells';
 import { compareCells } from './compare';
 import { ZEROS, nonDigits, pairUp, readDigits } from './digits';
 
@@ -46,7 +48,7 @@ function decodeInteger(type: i32, cell: usize, start: usize, end: usize): bool {
 }
 
 // @inline
-function decodeFraction(type: i32, cell: usize, start: usize, end: usize, pointMayGroup: bool): bool {
+function decodeFraction(type: i32, cell: usize, start: usize, end: usize, point: i32): bool {
   const negative = usize(load<u8>(start) === MINUS);
   start += negative;
   const count = end - start;
@@ -56,7 +58,8 @@ function decodeFraction(type: i32, cell: usize, start: usize, end: usize, pointM
   const scale = points ? i32(count - whole - 1) : 0;
   const high = readDigits(start, whole);
   const low = points ? readDigits(end - scale, scale) : 0;
-  if (((high | low) < 0) | (u64(high) > MAX_SAFE) | (pointMayGroup & (scale === 3))) return false;
+  const isDoubtful = point !== POINT_IS_MARK && (point === POINT_GROUPS ? points !== 0 : scale === 3);
+  if (((high | low) < 0) | (u64(high) > MAX_SAFE) | isDoubtful) return false;
   const coefficient = (f64(high) * powerOfTen(scale) + f64(low)) * f64(1 - 2 * i32(negative));
   store<f64>(cell, type === DECIMAL_COLUMN ? coefficient + 0.0 : coefficient / powerOfTen(scale));
   store<u64>(cell, type === DECIMAL_COLUMN ? u64(scale) << 32 : 0, 8);
@@ -132,9 +135,9 @@ function decodeQuoted(cell: usize, start: usize, end: usize, quote: i32, arena: 
 }
 
 // @inline
-function decodeValue(type: i32, cell: usize, start: usize, end: usize, pointMayGroup: bool): bool {
+function decodeValue(type: i32, cell: usize, start: usize, end: usize, point: i32): bool {
   if (type === INT_COLUMN || type === BIGINT_COLUMN) return decodeInteger(type, cell, start, end);
-  if (type === DECIMAL_COLUMN || type === NUMBER_COLUMN) return decodeFraction(type, cell, start, end, pointMayGroup);
+  if (type === DECIMAL_COLUMN || type === NUMBER_COLUMN) return decodeFraction(type, cell, start, end, point);
   if (type === BOOLEAN_COLUMN) return decodeBoolean(cell, start, end);
   if (type === DATETIME_COLUMN) return decodeDateTime(cell, start, end);
   if (type === INSTANT_COLUMN) return end > start && load<u8>(end - 1) === 90 && decodeDateTime(cell, start, end - 1);
@@ -146,8 +149,7 @@ function decodeValue(type: i32, cell: usize, start: usize, end: usize, pointMayG
 /** Takes quoted and empty cells, which the column loops leave aside. */
 function decodeOtherwise(type: i32, cell: usize, start: usize, end: usize, column: Column): bool {
   const quoted = usize(end > start && i32(load<u8>(start)) === column.quote);
-  if (end - quoted > start + quoted)
-    return quoted !== 0 && decodeValue(type, cell, start + 1, end - 1, column.pointMayGroup !== 0);
+  if (end - quoted > start + quoted) return quoted !== 0 && decodeValue(type, cell, start + 1, end - 1, column.point);
   setNull(type === INT_COLUMN || type === BOOLEAN_COLUMN ? WHOLE : type >= DATE_COLUMN ? MOMENT : TEXT, cell);
   return column.nullable !== 0;
 }
@@ -158,40 +160,39 @@ class Column {
   type: i32;
   nullable: i32;
   quote: i32;
-  /** Whether `1.234` might mean a thousand and more. */
-  pointMayGroup: i32;
+  /** What a point in a number can mean. */
+  point: i32;
+  cells: usize;
+  stride: usize;
   starts: usize;
   startStep: usize;
   ends: usize;
   endStep: usize;
-  cells: usize;
-  stride: usize;
+  endExcess: usize;
 }
 
 // @inline
 function decodeAll(type: i32, column: Column, count: i32, arena: usize, refused: usize): usize {
   const startStep = column.startStep;
   const endStep = column.endStep;
+  const endExcess = column.endExcess;
   const stride = column.stride;
   const quote = column.quote;
-  const pointMayGroup = column.pointMayGroup !== 0;
+  const point = column.point;
   const emptyTag = column.nullable ? NULL_TAG : 0;
   let starts = column.starts;
   let ends = column.ends;
   let cell = column.cells;
   for (let i = 0; i < count; i++, starts += startStep, ends += endStep, cell += stride) {
     const start = load<usize>(starts) + 1;
-    const end = load<usize>(ends);
+    const end = load<usize>(ends) - endExcess;
     if (type === STRING_COLUMN) {
       if (i32(load<u8>(start)) === quote) decodeQuoted(cell, start + 1, end - 1, quote, arena);
       else {
         setText(cell, start, end - start);
         if (emptyTag) store<u8>(cell, tagOf(cell) | (0 - i32(end === start)), 15);
       }
-    } else if (
-      !decodeValue(type, cell, start, end, pointMayGroup) &&
-      !decodeOtherwise(type, cell, start, end, column)
-    ) {
+    } else if (!decodeValue(type, cell, start, end, point) && !decodeOtherwise(type, cell, start, end, column)) {
       store<i32>(refused, i);
       refused += 4;
     }
@@ -215,6 +216,23 @@ export function decodeColumn(column: Column, count: i32, arena: usize, refused: 
     default:
       return decodeAll(column.type, column, count, arena, refused);
   }
+}
+
+/** Lists the cells that hold the byte `escape`, or are just the text of the cell `nullText`. */
+export function refuseSpecialCells(column: Column, count: i32, nullText: usize, escape: i32, refused: usize): usize {
+  const nullStart = textStart(nullText);
+  const nullBytes = textBytes(nullText);
+  for (let i = 0; i < count; i++) {
+    const start = load<usize>(column.starts + usize(i) * column.startStep) + 1;
+    const bytes = load<usize>(column.ends + usize(i) * column.endStep) - column.endExcess - start;
+    let isSpecial = bytes === nullBytes;
+    for (let k: usize = 0; isSpecial && k < bytes; k++) isSpecial = load<u8>(start + k) === load<u8>(nullStart + k);
+    for (let k: usize = 0; escape < 0x80 && k < bytes; k += 16)
+      isSpecial |= (matches(v128.load(start + k), i8x16.splat(i8(escape))) & within(bytes - k)) !== 0;
+    store<i32>(refused, i);
+    refused += usize(isSpecial) << 2;
+  }
+  return refused;
 }
 
 /** Lists the decoded text cells that are neither null nor among `allowed`, which are cells side by side. */

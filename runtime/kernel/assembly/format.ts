@@ -10,22 +10,41 @@ import {
   NULL_TAG,
   NUMBER_COLUMN,
   STRING_COLUMN,
+  TEXT,
 } from '../abi';
-import { copyLoosely, isReference, item, matches, powerOfTen, tagOf, textBytes, textStart, within } from './cells';
+import { compareCells } from './compare';
+import { Dialect } from './dialect';
+import {
+  copyLoosely,
+  isNull,
+  isReference,
+  item,
+  matches,
+  powerOfTen,
+  tagOf,
+  textBytes,
+  textStart,
+  within,
+} from './cells';
 import { ZEROS, eightDigits, splitPairs } from './digits';
 import { formatDouble } from './host';
 
 /** No cell is longer than this, apart from the bytes that it refers to. */
-const LONGEST_CELL: usize = 40;
+const LONGEST_CELL: usize = 48;
 const MINUS = 45;
 const POINT = 46;
 const LF = 10;
+const CR = 13;
 
 @unmanaged
 class Column {
   type: i32;
   offset: usize;
-  nullable: i32;
+  storage: i32;
+  /** Whether an empty cell would read as null. */
+  emptyIsNull: i32;
+  /** A text cell that stands for null, or zero. */
+  nullText: usize;
 }
 
 /** Writes at least `least` digits (1 to 8) of a number below 10^8. */
@@ -116,6 +135,28 @@ function putQuoted(out: usize, start: usize, bytes: usize, quote: i32): usize {
   return out + 1;
 }
 
+function putEscaped(out: usize, start: usize, bytes: usize, dialect: Dialect): usize {
+  for (const end = start + bytes; start < end; start++) {
+    const byte = i32(load<u8>(start));
+    const isMark = byte === dialect.escape || byte === dialect.quote || u8(byte) === u8(dialect.separator);
+    if (isMark || byte === LF || byte === CR) store<u8>(out++, dialect.escape);
+    store<u8>(out++, byte === CR ? 114 : byte);
+  }
+  return out;
+}
+
+/** Whether quoted text has enough separators and line breaks to pass for records of its own. */
+function mayPassForRecords(start: usize, bytes: usize, separators: v128, columnCount: i32): bool {
+  let found = 0;
+  let breaks = 0;
+  for (let k: usize = 0; k < bytes; k += 16) {
+    const chunk = v128.load(start + k);
+    found += popcnt(matches(chunk, separators) & within(bytes - k));
+    breaks |= (matches(chunk, i8x16.splat(i8(LF))) | matches(chunk, i8x16.splat(i8(CR)))) & within(bytes - k);
+  }
+  return breaks !== 0 && found >= columnCount - 1;
+}
+
 let rowsDone = 0;
 
 /** How many rows the last `formatRows` wrote. */
@@ -124,21 +165,26 @@ export function formattedRows(): i32 {
 }
 
 /**
- * Writes rows until they or the room run out, and returns the end of the text; or zero, if it stopped at text that
- * needs quotes where there are none. A row with nothing in it would read as blank, so it gets `""` in the column
- * `emptyMark`, unless that is negative.
+ * Writes rows until they or the room run out, and returns the end of the text, negated if it stopped at a row
+ * whose text the caller has to look at. A row with nothing in it would read as blank, so it gets `""` in the column
+ * `emptyMark`, unless that is negative. `lineEnd` is one or two bytes.
  */
 export function formatRows(
   rows: usize,
   count: i32,
   columns: usize,
   columnCount: i32,
-  separator: i32,
-  quote: i32,
+  dialect: Dialect,
+  lineEnd: i32,
   emptyMark: i32,
   out: usize,
   limit: usize,
-): usize {
+): isize {
+  const separator = dialect.separator;
+  const separatorBytes = dialect.separatorBytes;
+  const quote = dialect.quote;
+  const hasEscapes = dialect.escape !== NO_BYTE;
+  const escapes = i8x16.splat(i8(dialect.escape));
   const columnsEnd = columns + usize(columnCount) * offsetof<Column>();
   const separators = i8x16.splat(i8(separator));
   const quotes = i8x16.splat(i8(quote));
@@ -151,7 +197,11 @@ export function formatRows(
       const column = changetype<Column>(at);
       const type = column.type;
       const cell = row + column.offset;
-      if (type === INT_COLUMN) {
+      const nullText = column.nullText;
+      if (nullText && isNull(column.storage, cell)) {
+        copyLoosely(out, textStart(nullText), textBytes(nullText));
+        out += textBytes(nullText);
+      } else if (type === INT_COLUMN) {
         if (!isNaN(load<f64>(cell))) out = putScaled(out, i64(load<f64>(cell)), 0);
       } else if (type >= DATE_COLUMN) {
         if (load<u64>(cell))
@@ -168,20 +218,27 @@ export function formatRows(
         if (type === STRING_COLUMN) {
           const start = textStart(cell);
           const bytes = textBytes(cell);
-          let special = i32(bytes === 0) & column.nullable & i32(quote !== NO_BYTE);
+          let special = i32(bytes === 0) & column.emptyIsNull;
+          if (nullText) special = i32(compareCells(TEXT, cell, nullText) === 0);
+          const isLikeNull = special;
           for (let k: usize = 0; k < bytes; k += 16) {
             const chunk = v128.load(start + k);
             const lineBreaks = v128.or(i8x16.eq(chunk, i8x16.splat(i8(LF))), i8x16.eq(chunk, i8x16.splat(13)));
-            special |=
-              i8x16.bitmask(v128.or(lineBreaks, v128.or(i8x16.eq(chunk, separators), i8x16.eq(chunk, quotes)))) &
-              within(bytes - k);
+            const marks = v128.or(
+              i8x16.eq(chunk, separators),
+              v128.or(i8x16.eq(chunk, quotes), i8x16.eq(chunk, escapes)),
+            );
+            special |= i8x16.bitmask(v128.or(lineBreaks, marks)) & within(bytes - k);
             v128.store(out + k, chunk);
           }
-          if (special && quote === NO_BYTE) {
+          if (!special) out += bytes;
+          else if (hasEscapes && !isLikeNull) out = putEscaped(out, start, bytes, dialect);
+          else if (quote !== NO_BYTE && !hasEscapes && !mayPassForRecords(start, bytes, separators, columnCount))
+            out = putQuoted(out, start, bytes, quote);
+          else {
             rowsDone = i;
-            return 0;
+            return -isize(rowStart);
           }
-          out = special ? putQuoted(out, start, bytes, quote) : out + bytes;
         } else if (isReference(cell)) {
           copyLoosely(out, load<usize>(cell) + 8, load<usize>(cell, 4) - 8);
           out += load<usize>(cell, 4) - 8;
@@ -189,14 +246,17 @@ export function formatRows(
         else if (type === BIGINT_COLUMN) out = putScaled(out, load<i64>(cell), 0);
         else if (type === NUMBER_COLUMN) out = putDouble(out, load<f64>(cell));
       }
-      store<u8>(out++, separator);
+      store<u64>(out, separator);
+      out += separatorBytes;
     }
-    if (out - rowStart === usize(columnCount) && emptyMark >= 0) {
-      store<u16>(out, separator * 0x101);
-      store<u16>(rowStart + emptyMark, quote * 0x101);
-      out += 2;
+    if (out - rowStart === usize(columnCount) * separatorBytes && emptyMark >= 0) {
+      let at = rowStart + usize(emptyMark) * separatorBytes;
+      store<u16>(at, quote * 0x101);
+      for (at += 2, out += 2; at < out; at += separatorBytes) store<u64>(at, separator);
     }
-    store<u8>(out - 1, LF);
+    out -= separatorBytes;
+    store<u16>(out, lineEnd);
+    out += 1 + usize(lineEnd > 0xff);
   }
   rowsDone = i;
   return out;

@@ -2,7 +2,7 @@
 // A "list" is an array of 32-bit row addresses.
 export { arenaTake } from './arena';
 export { compareCells, compareRows, hashRows } from './compare';
-export { decodeColumn, refuseOtherValues } from './decode';
+export { decodeColumn, refuseOtherValues, refuseSpecialCells } from './decode';
 export { formatRows, formattedRows } from './format';
 export {
   clearBytes,
@@ -18,4 +18,13 @@ export {
 export { classifyRows, sortRows } from './sort';
 export { addGroups, clearNullMatches, findOrAddRows, findRows, listEntries, moveSlots } from './table';
 export { changeCase, containsText, hasAffix, joinText, sliceText, splitText, textLength, trimText } from './text';
-export { countLines, findRecords, lastRecordEnd, malformedQuote, regularRecords } from './tokenize';
+export {
+  countLines,
+  findRecords,
+  findRecordsSlowly,
+  lastRecordEnd,
+  lastRecordEndSlowly,
+  malformedQuote,
+  quotedLineBreaks,
+  regularRecords,
+} from './tokenize';

@@ -1,6 +1,8 @@
 // Finds the cells and records of delimited text, 64 bytes at a time, with one bit for each byte.
 // A record ends at LF, CRLF or CR. A quote opens only at the start of a cell; elsewhere it is data, as in `27"`.
+import { NO_BYTE } from '../abi';
 import { item, matches, setItem } from './cells';
+import { Dialect } from './dialect';
 
 const LF = 10;
 const CR = 13;
@@ -10,15 +12,22 @@ let inQuotes: u64 = 0;
 let mayOpen: u64 = 0;
 let justClosed: u64 = 0;
 let malformed: usize = 0;
+let breaksInQuotes: u64 = 0;
+let slowRecordEnd: usize = 0;
 
 /** Where the last scan first met text straight after a closing quote, or zero. */
 export function malformedQuote(): usize {
   return malformed;
 }
 
+/** Whether the last `findRecords` met a line break within quotes. */
+export function quotedLineBreaks(): bool {
+  return breaksInQuotes !== 0;
+}
+
 // @inline
 function startScan(): void {
-  inQuotes = justClosed = 0;
+  inQuotes = justClosed = breaksInQuotes = 0;
   mayOpen = 1;
   malformed = 0;
 }
@@ -136,6 +145,7 @@ export function findRecords(start: usize, end: usize, separator: i32, quote: i32
       const returns = bitsOf(block, returnBytes);
       const quoted = quotedBits(block, bitsOf(block, quoteBytes) & live, bits | feeds | returns, live);
       bits = (bits | lineEnds(block, feeds, returns)) & ~quoted;
+      breaksInQuotes |= (feeds | returns) & quoted & live;
     } else {
       bits |= feeds;
       mayOpen = bits >> 63;
@@ -165,6 +175,50 @@ function putFour(out: usize, block: usize, bits: u64, offset: usize): u64 {
   bits &= bits - 1;
   store<usize>(out + offset, block + usize(ctz(bits)), 12);
   return bits & (bits - 1);
+}
+
+// @inline
+function isSeparatorAt(at: usize, dialect: Dialect): bool {
+  return (load<u64>(at) ^ dialect.separator) << u64(64 - (dialect.separatorBytes << 3)) === 0;
+}
+
+/**
+ * As `findRecords`, a byte at a time, for escapes and for longer separators, whose last byte it lists. Programs that
+ * escape line feeds leave a CR as it is, so there a CR alone ends nothing. If `ends` is zero, it lists nothing.
+ */
+export function findRecordsSlowly(start: usize, end: usize, dialect: Dialect, ends: usize, wanted: i32): i32 {
+  const quote = dialect.quote;
+  const escape = dialect.escape;
+  let found = 0;
+  let isQuoted = false;
+  let cellStart = (slowRecordEnd = start);
+  if (ends) store<usize>(ends, start - 1);
+  startScan();
+  for (let at = start; at < end && found < wanted; at++) {
+    const byte = i32(load<u8>(at));
+    const next = i32(load<u8>(at, 1));
+    if (byte === escape) at++;
+    else if (isQuoted) {
+      breaksInQuotes |= u64(byte === LF || byte === CR);
+      if (byte !== quote) continue;
+      isQuoted = next === quote;
+      if (isQuoted) at++;
+      else if (!malformed && next !== LF && next !== CR && !isSeparatorAt(at + 1, dialect)) malformed = at + 1;
+    } else if (byte === quote && at === cellStart) isQuoted = true;
+    else {
+      if (byte === LF || (byte === CR && next !== LF && escape === NO_BYTE)) slowRecordEnd = at + 1;
+      else if (isSeparatorAt(at, dialect)) at += dialect.separatorBytes - 1;
+      else continue;
+      cellStart = at + 1;
+      if (ends) setItem(ends, ++found, at);
+    }
+  }
+  return found;
+}
+
+export function lastRecordEndSlowly(start: usize, end: usize, dialect: Dialect): usize {
+  findRecordsSlowly(start, end, dialect, 0, 1);
+  return slowRecordEnd;
 }
 
 /**

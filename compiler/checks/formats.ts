@@ -1,0 +1,22 @@
+import type { Field } from '../../runtime/plan/model.js';
+import type { Problems } from '../diagnostics/problems.js';
+import { CSV, LINES } from './delimited.js';
+import type { OptionRules } from './options.js';
+import type { PortSource } from './ports.js';
+
+/** What the compiler knows of a built-in format or connector. runtime/formats/built-in.ts has its code. */
+export interface FormatRules {
+  /** Its own options, beside those that all ports or all files have. Absent if it cannot go that way. */
+  readonly import?: OptionRules;
+  readonly export?: OptionRules;
+  /** Runs once the options have passed their rules. `fields` are the port's columns. */
+  check?(problems: Problems, port: PortSource, fields: readonly Field[]): void;
+  /** The options' texts in which `${name}` stands for a batch argument. */
+  templates?(options: object): readonly string[];
+}
+
+export const BUILT_IN_FORMATS: Readonly<Record<string, FormatRules>> = {
+  csv: CSV,
+  tsv: CSV,
+  lines: LINES,
+};

@@ -1,0 +1,50 @@
+import type { FileDescription, FileOptions, ValueOptions } from './options.js';
+
+/** How one column of a text file is spelled. */
+export interface ColumnOptions extends ValueOptions {
+  /** The text that stands for null, such as `NULL`. The default is an empty cell. */
+  readonly nullText?: string;
+}
+
+/** The shape of delimited text. */
+export interface DelimitedOptions extends ColumnOptions {
+  /** Whether the first row names the columns. The default is true. */
+  readonly header?: boolean;
+  /** Up to 8 bytes. The default is a comma on writing; on reading, the comma, semicolon, tab or bar of the header. */
+  readonly separator?: string;
+  /** One ASCII character, or null for none. The default is `"`, unless there are `escapes`. */
+  readonly quote?: string | null;
+  /** As in a MySQL dump: a backslash escapes the next character, and `\N` is null. */
+  readonly escapes?: 'mysql';
+  /** For writing; the default is LF. Any of the three is read. */
+  readonly lineEnd?: '\n' | '\r\n' | '\r';
+  /** Such as `CP932`, `EUC-JP`, `UTF-16` or `Windows-1252`. The default is UTF-8. */
+  readonly charset?: string;
+  /** For writing: starts the file with a byte order mark, by which Excel knows UTF-8. */
+  readonly bom?: boolean;
+  /** For reading: takes a quoted cell with line breaks even where its lines look like records of their own. */
+  readonly multiline?: boolean;
+  /** By field name, what differs from the file's other columns. */
+  readonly fields?: Readonly<Record<string, ColumnOptions>>;
+}
+
+/** The options of `csv` and `tsv`. */
+export interface CsvOptions extends FileOptions, DelimitedOptions {}
+
+/** The options of `lines`. */
+export interface LinesOptions extends FileOptions, Pick<DelimitedOptions, 'charset' | 'lineEnd' | 'bom'> {}
+
+/** CSV files. */
+export function csv(options: CsvOptions): FileDescription {
+  return { kind: 'files', format: 'csv', options };
+}
+
+/** Files with a tab between cells. In all else they are as `csv`. */
+export function tsv(options: CsvOptions): FileDescription {
+  return { kind: 'files', format: 'tsv', options };
+}
+
+/** Text files in which each line is a record, whose model has one `string` column. */
+export function lines(options: LinesOptions): FileDescription {
+  return { kind: 'files', format: 'lines', options };
+}

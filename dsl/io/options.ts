@@ -1,0 +1,69 @@
+/** Where an import sets bad rows aside, instead of failing. The file commits with the jobflow's exports. */
+export interface Rejects {
+  readonly basePath: string;
+  /** A CSV file with the columns `file`, `line`, `column`, `text` and `reason`. */
+  readonly resourcePattern: string;
+  /** The jobflow fails if there are more bad rows than this. */
+  readonly limit: number;
+}
+
+/** What every import takes. */
+export interface ImportOptions {
+  readonly rejects?: Rejects;
+  /** Keeps only the records for which it returns true. It runs on any thread, and can use `BatchContext`. */
+  readonly filterRecord?: (record: never) => boolean;
+}
+
+/** What every export takes. */
+export interface ExportOptions {
+  /** The fields to write, in order. The default is all of them. */
+  readonly columns?: readonly string[];
+  /** Terms such as `'a'`, `'-a'` and `'a DESC NULLS LAST'`. */
+  readonly order?: readonly string[];
+}
+
+/** Where a port's files are. `${name}` and `$<name>` stand for batch arguments, and `$$` for a dollar sign. */
+export interface FileOptions extends ImportOptions, ExportOptions {
+  /** A folder, relative to the run's root or under a mount. */
+  readonly basePath: string;
+  /**
+   * The files within that folder. An import may use `*`, `**` and `{a|b}`; an export may use `{field}`,
+   * `{field:format}`, `[0..9]` or `*`. A name that ends in `.gz` is compressed.
+   */
+  readonly resourcePattern: string;
+  /** For an import: no matching file means no records, rather than an error. */
+  readonly optional?: boolean;
+  /** For an import: keeps only the files for whose name, as `@FileName` gives it, this returns true. */
+  readonly filterFile?: (name: string) => boolean;
+  /** For an export: files within the base path to delete when the output is published. */
+  readonly deletePatterns?: readonly string[];
+  /** For an export with `{field}` in its name: what becomes of matching files that this run does not write. */
+  readonly stale?: 'delete' | 'keep';
+}
+
+/** How values are spelled as text, in a whole file or in one column. */
+export interface ValueOptions {
+  /** A pattern for dates and times, such as `dd/MM/yyyy HH:mm`. */
+  readonly format?: string;
+  /** The mark before a number's fraction. */
+  readonly decimalMark?: '.' | ',';
+}
+
+/** What a function such as `csv` returns. */
+export interface Description<Kind extends string, Options> {
+  readonly kind: Kind;
+  /** The name of a built-in format or connector, or of the definition. */
+  readonly format: string;
+  readonly options: Options;
+  /** The code of one that is not built in. */
+  readonly definition?: object;
+}
+
+/** Files, to read or to write. */
+export type FileDescription = Description<'files', FileOptions>;
+
+/** What `@Import` takes. */
+export type ImportDescription = FileDescription | Description<'importer', ImportOptions>;
+
+/** What `@Export` takes. */
+export type ExportDescription = FileDescription | Description<'exporter', ExportOptions>;

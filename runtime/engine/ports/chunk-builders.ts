@@ -1,0 +1,107 @@
+import type { Encoding, PortContext, PortField, RecordChunk } from '../../../dsl/io/index.js';
+import type { Scalar } from '../../../dsl/records.js';
+import { Decimal, Instant, PlainDate, PlainDateTime } from '../../../dsl/values/index.js';
+import { optionsOfDelimited } from '../../formats/delimited/dialect.js';
+import { DelimitedFormatter } from '../../formats/delimited/formatter.js';
+import type { Address } from '../../kernel/kernel.js';
+import type { ExportPort } from '../../plan/plan.js';
+import { slotOf, type Layout } from '../rows/layout.js';
+import type { Chunk } from '../tasks/protocol.js';
+import type { Task } from '../tasks/task.js';
+import { explainFailure, type Options } from './port-code.js';
+
+/** Collects rows into one chunk. */
+export interface ChunkBuilder {
+  /** Returns about how many bytes they take. */
+  add(rows: Address, count: number): number;
+  finish(): Omit<Chunk, 'name'>;
+}
+
+const CELL_BYTES = 16;
+
+export function chunkBuilders(
+  task: Task,
+  port: ExportPort,
+  layout: Layout,
+  encoding: Encoding<Options, unknown>,
+  context: PortContext<Options>,
+): () => ChunkBuilder {
+  if (encoding.delimited) {
+    const formatter = new DelimitedFormatter(
+      task,
+      port,
+      layout,
+      optionsOfDelimited('csv', encoding.delimited(context)),
+    );
+    return () => {
+      const pieces: Uint8Array[] = [];
+      let bytes = 0;
+      return {
+        add(rows, count) {
+          const piece = formatter.toBytes(rows, count);
+          pieces.push(piece);
+          bytes += piece.length;
+          return piece.length;
+        },
+        // A buffer from Node's pool would be copied to the other thread with all of the pool.
+        finish: () => ({ content: pieces.length === 1 ? pieces[0] : new Uint8Array(Buffer.concat(pieces)), bytes }),
+      };
+    };
+  }
+
+  const { heap } = task;
+  const slots = port.columns.map((name) => slotOf(layout, name));
+  const encode = (columns: Scalar[][], count: number): unknown => {
+    if (!encoding.encode) return columns.map((column) => column.map(withoutClass));
+    try {
+      return encoding.encode({ columns, count }, context);
+    } catch (error) {
+      throw explainFailure(`The output '${port.name}'`, error, task.code);
+    }
+  };
+  return () => {
+    const columns = slots.map((): Scalar[] => []);
+    let records = 0;
+    let bytes = 0;
+    return {
+      add(rows, count) {
+        let added = count * slots.length * CELL_BYTES;
+        slots.forEach(({ type, offset }, index) => {
+          const { read } = heap.cells[type];
+          for (let i = 0; i < count; i++) {
+            const value = read(heap.item(rows, i) + offset);
+            if (typeof value === 'string') added += value.length;
+            columns[index].push(value);
+          }
+        });
+        records += count;
+        bytes += added;
+        return added;
+      },
+      finish: () => ({ content: encode(columns, records), bytes }),
+    };
+  };
+}
+
+/** An object's class is lost between threads, so such values travel as text. */
+const withoutClass = (value: Scalar): Scalar => (typeof value === 'object' && value !== null ? String(value) : value);
+
+const REVIVERS: Partial<Record<PortField['type'], (text: string) => Scalar>> = {
+  decimal: (text) => Decimal.of(text),
+  date: (text) => PlainDate.from(text),
+  datetime: (text) => PlainDateTime.from(text),
+  instant: (text) => Instant.from(text),
+};
+
+/** The records of a chunk that was made with neither `encode` nor `delimited`. */
+export function recordsOf(content: unknown, fields: readonly PortField[]): RecordChunk {
+  const columns = content as Scalar[][];
+  return columns[0].map((_, record) =>
+    Object.fromEntries(
+      fields.map(({ name, type }, index) => {
+        const value = columns[index][record];
+        return [name, value === null ? null : (REVIVERS[type]?.(value as string) ?? value)];
+      }),
+    ),
+  );
+}

@@ -1,0 +1,142 @@
+import { inspect } from 'node:util';
+import type { ColumnOptions } from '../../../dsl/io/index.js';
+import { CellError, parseCell, type CellOptions } from '../../formats/cells/index.js';
+import { COLUMN_TYPES } from '../../formats/delimited/dialect.js';
+import * as abi from '../../kernel/abi.js';
+import type { Address } from '../../kernel/kernel.js';
+import type { Slot } from '../rows/layout.js';
+import type { Admission } from './admission.js';
+
+/** Where one column of a batch lies: lists, with a step in bytes, of the byte before and the byte after each cell. */
+export interface ColumnText {
+  readonly starts: Address;
+  readonly startStep: number;
+  readonly ends: Address;
+  readonly endStep: number;
+  /** How far each entry of `ends` overshoots, as it does with a separator of several bytes. */
+  readonly endExcess: number;
+  /** The text of a cell that the kernel did not take. */
+  textOf(record: number): string | null;
+}
+
+/** How a file spells its cells, beyond what the options say. */
+export interface CellSyntax {
+  readonly quote?: number;
+  readonly escape?: number;
+  readonly separator?: string;
+  /** Whether an empty text cell is null, where the field allows it. */
+  readonly emptyIsNull?: boolean;
+}
+
+/** The date formats that say no more than the kernel assumes. */
+const KERNEL_DATE_FORMAT = /^yyyy([-/])MM\1dd(?:(?: |T|'T')HH:mm:ss)?$/;
+/** A file holds few different dates, and a pattern is slow to apply. */
+const REMEMBERED_DATES = 4096;
+/** No byte equals this. */
+const NONE = 0x100;
+
+/** Fills one field of a batch's rows: the kernel takes the plain forms, and the lenient parser the rest. */
+export class ColumnDecoder {
+  /** What faults call the column. */
+  place: { readonly column: string; readonly position?: number };
+  private readonly column: Address;
+  private readonly allowed: Address;
+  private readonly nullText: Address;
+  private readonly cellOptions: CellOptions;
+  private readonly skipsKernel: boolean;
+  private readonly dates = new Map<string, unknown>();
+
+  constructor(
+    private readonly admission: Admission,
+    readonly slot: Slot,
+    readonly spelling: ColumnOptions,
+    private readonly syntax: CellSyntax,
+    /** A list as long as a batch, and one more. */
+    private readonly refused: Address,
+  ) {
+    const { scope, heap } = admission.task;
+    const { format, decimalMark, nullText = '' } = spelling;
+    const doubtful = syntax.separator === ';' ? abi.POINT_MAY_GROUP : abi.POINT_IS_MARK;
+    this.column = scope.words([
+      COLUMN_TYPES[slot.type],
+      Number(slot.nullable && (slot.type !== 'string' || Boolean(syntax.emptyIsNull && nullText === ''))),
+      syntax.quote ?? NONE,
+      decimalMark === ',' ? abi.POINT_GROUPS : decimalMark === '.' ? abi.POINT_IS_MARK : doubtful,
+      admission.cellOf(0, slot),
+      admission.output.layout.stride,
+      ...[0, 0, 0, 0, 0],
+    ]);
+    this.place = { column: slot.column };
+    this.cellOptions = { format, decimalMark, separator: syntax.separator };
+    this.skipsKernel = COLUMN_TYPES[slot.type] >= abi.DATE_COLUMN && !KERNEL_DATE_FORMAT.test(format ?? 'yyyy-MM-dd');
+    const texts = [...(slot.values ?? []), nullText];
+    this.allowed = scope.constants.take(16 * texts.length);
+    this.nullText = this.allowed + 16 * (texts.length - 1);
+    texts.forEach((text, i) => heap.cells.string.write(this.allowed + 16 * i, text, scope.constants));
+  }
+
+  decode(text: ColumnText, count: number): void {
+    const { task, output } = this.admission;
+    const { kernel, i32 } = task.heap;
+    const { column, refused, allowed, nullText, syntax } = this;
+    if (this.skipsKernel) {
+      for (let record = 0; record < count; record++) this.parse(record, text.textOf(record));
+      return;
+    }
+    const word = column >> 2;
+    i32[word + 6] = text.starts;
+    i32[word + 7] = text.startStep;
+    i32[word + 8] = text.ends;
+    i32[word + 9] = text.endStep;
+    i32[word + 10] = text.endExcess;
+    this.parseListed(text, kernel.decodeColumn(column, count, output.arena.address, refused));
+    if (this.spelling.nullText || syntax.escape !== undefined)
+      this.parseListed(text, kernel.refuseSpecialCells(column, count, nullText, syntax.escape ?? NONE, refused));
+    if (this.slot.values) this.parseListed(text, kernel.refuseOtherValues(column, count, allowed, nullText, refused));
+  }
+
+  /** The slow way to fill one cell. */
+  parse(record: number, text: string | null, options = this.cellOptions): void {
+    const { slot, admission } = this;
+    try {
+      const value = text === null ? null : this.valueOf(text, options);
+      if (value === null) this.writeNull(record);
+      else if (
+        !admission.task.heap.cells[slot.type].write(admission.cellOf(record, slot), value, admission.output.arena)
+      )
+        throw new CellError('It holds half of a character. Correct the source.');
+    } catch (error) {
+      if (!(error instanceof CellError)) throw error;
+      this.refuse(record, `Cannot read ${inspect(text, { maxStringLength: 100 })}. ${error.message}`);
+    }
+  }
+
+  refuse(record: number, reason: string): void {
+    this.admission.noteFault(record, { ...this.place, reason });
+  }
+
+  private writeNull(record: number): void {
+    const { slot, admission } = this;
+    if (slot.nullable) return admission.task.heap.cells[slot.type].writeNull(admission.cellOf(record, slot));
+    const field = `${admission.output.layout.model.name}.${slot.name}`;
+    const state = this.spelling.nullText ? 'empty or null' : 'empty';
+    this.refuse(
+      record,
+      `The cell is ${state}, but ${field} needs a value. Fill it in, or add "| null" to the field's type.`,
+    );
+  }
+
+  private valueOf(text: string, options: CellOptions): unknown {
+    if (!this.skipsKernel || options !== this.cellOptions) return parseCell(text, this.slot, options);
+    if (this.dates.size >= REMEMBERED_DATES) this.dates.clear();
+    if (!this.dates.has(text)) this.dates.set(text, parseCell(text, this.slot, options));
+    return this.dates.get(text);
+  }
+
+  private parseListed(text: ColumnText, listEnd: Address): void {
+    for (let entry = this.refused; entry < listEnd; entry += 4) {
+      const record = this.admission.task.heap.item(entry, 0);
+      this.parse(record, text.textOf(record));
+    }
+  }
+}

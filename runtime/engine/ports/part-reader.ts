@@ -1,0 +1,68 @@
+import { RecordParser } from '../../formats/delimited/record-parser.js';
+import { isTextPart } from '../../formats/delimited/stream.js';
+import type { Address } from '../../kernel/kernel.js';
+import type { ImportStep } from '../../plan/steps.js';
+import { JobError } from '../job-error.js';
+import type { Wiring } from '../operators/wiring.js';
+import { Abandoned } from '../tasks/morsels.js';
+import type { Part } from '../tasks/protocol.js';
+import { Admission } from './admission.js';
+import { RowIntake } from './intake.js';
+import { contextOf, explainFailure, importedFields, importPortOf, loadDefinition, placeOf } from './port-code.js';
+import type { AnyFormat, AnyImporter } from './port-code.js';
+import { LocalSourceFile } from './source-file.js';
+
+const WATCH_MILLISECONDS = 20;
+
+/** Each morsel asks the scheduling thread for its part, and hands it to the format or the connector. */
+export async function partReader(
+  wiring: Wiring,
+  step: ImportStep,
+  rejected: Address,
+): Promise<(morsel: number) => Promise<void>> {
+  const { task } = wiring;
+  const port = importPortOf(task.jobflow, step);
+  const definition = await loadDefinition<AnyFormat | AnyImporter>(port.format, task.code);
+  const admission = new Admission(wiring, step, importedFields(task.jobflow, step, definition), rejected);
+  const intake = new RowIntake(admission);
+  const ending = new AbortController();
+  const context = contextOf(task.setting, task.code, port, admission.columns, ending.signal);
+  let parser: RecordParser | undefined;
+  let current: { abandon(): void } | undefined;
+  // A reader may wait for ever, so it is left behind once its morsel can no longer matter.
+  const watch = setInterval(() => task.morsels.isWanted(task.morsel) || current?.abandon(), WATCH_MILLISECONDS);
+  task.afterAll(() => {
+    clearInterval(watch);
+    ending.abort();
+  });
+
+  async function read({ file, content }: Part): Promise<void> {
+    admission.startFile(file);
+    if (isTextPart(content)) return (parser ??= new RecordParser(admission)).parsePart(content);
+    intake.isOpen = true;
+    try {
+      if (!definition.read) throw new Error(`split() gave a part, but ${definition.name} has no read().`);
+      const source = file && new LocalSourceFile(file, task.tuning.partBytes);
+      const reading = source
+        ? (definition as AnyFormat).read!(source, content, intake, context)
+        : (definition as AnyImporter).read!(content, intake, context);
+      await new Promise((resolve, reject) => {
+        current = { abandon: () => reject(new Abandoned()) };
+        Promise.resolve(reading).then(resolve, reject);
+      });
+      intake.flush();
+    } catch (error) {
+      throw error instanceof Abandoned ? error : explainFailure(placeOf(port, file), error, task.code);
+    } finally {
+      intake.isOpen = false;
+    }
+  }
+
+  return async (morsel) => {
+    const answer = await task.link.askForPart(morsel);
+    if (!answer) return task.morsels.stopAt(morsel + 1);
+    if ('failure' in answer) throw new JobError(answer.failure);
+    task.throwIfUnwanted();
+    await read(answer);
+  };
+}

@@ -1,0 +1,40 @@
+// Which way a port's records take. Plain delimited files go straight between the disk and the threads; everything
+// else goes through its format's definition, in parts or chunks that pass the scheduling thread.
+import type { DelimitedOptions } from '../../../dsl/io/index.js';
+import { optionsOfDelimited, splitsUndecoded } from '../../formats/delimited/dialect.js';
+import type { Field, Model } from '../../plan/model.js';
+import type { ExportPort, Format, Jobflow } from '../../plan/plan.js';
+import type { Input, InputFile, Output } from '../api.js';
+import type { Tuning } from '../tuning.js';
+
+/** What a `*` in a file's name becomes. All threads can write one file, so one part is enough. */
+export const PART = '00000';
+
+export const isCompressed = (name: string): boolean => /\.gz$/i.test(name);
+
+function delimitedOptionsOf({ kind, options, definedAt }: Format): DelimitedOptions | undefined {
+  return !definedAt && ['csv', 'tsv', 'lines'].includes(kind) ? optionsOfDelimited(kind, options) : undefined;
+}
+
+export function readsDirectly(format: Format, files: readonly InputFile[]): boolean {
+  const options = delimitedOptionsOf(format);
+  return options !== undefined && splitsUndecoded(options) && !files.some(({ path }) => isCompressed(path));
+}
+
+export function writesDirectly(format: Format, { pattern }: Output & { kind: 'files' }): boolean {
+  const options = delimitedOptionsOf(format);
+  return options !== undefined && !options.charset && !isCompressed(pattern);
+}
+
+/** How many morsels each of an input's files is cut into, if it is read directly. */
+export function morselCounts(input: Input, { morselBytes, batchRows }: Tuning): number[] {
+  if (input.kind === 'records') return [Math.ceil(input.records.length / batchRows)];
+  return input.files.map(({ size }) => Math.max(1, Math.ceil(size / morselBytes)));
+}
+
+/** Lines and records can only be numbered by a thread that has seen all those before. */
+export const needsCounting = (model: Model): boolean =>
+  model.fields.some(({ pseudo }) => pseudo && pseudo !== 'fileName');
+
+export const exportedFields = ({ models }: Jobflow, port: ExportPort): Field[] =>
+  port.columns.map((name) => models[port.model].fields.find((field) => field.name === name)!);

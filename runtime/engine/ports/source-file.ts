@@ -1,0 +1,64 @@
+import { createReadStream } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { pipeline } from 'node:stream';
+import type { LineBlock, SourceFile } from '../../../dsl/io/index.js';
+import { lineBlocksOf } from '../../formats/line-blocks.js';
+import type { InputFile } from '../api.js';
+import { JobError } from '../job-error.js';
+import { isCompressed } from './route.js';
+
+/** An input file, as a format sees it. */
+export class LocalSourceFile implements SourceFile {
+  readonly name: string;
+  readonly size: number;
+  readonly isCompressed: boolean;
+  /** How far `stream` has got in the stored bytes. */
+  streamed = 0;
+
+  constructor(
+    readonly input: InputFile,
+    private readonly blockBytes: number,
+  ) {
+    this.name = input.name ?? input.path;
+    this.size = input.size;
+    this.isCompressed = isCompressed(input.path);
+  }
+
+  async read(from: number, to: number): Promise<Uint8Array> {
+    const bytes = Buffer.allocUnsafeSlow(Math.max(0, Math.min(to, this.size) - from));
+    const file = await open(this.input.path);
+    try {
+      for (let done = 0; done < bytes.length;) {
+        const { bytesRead } = await file.read(bytes, done, bytes.length - done, from + done);
+        if (bytesRead === 0)
+          throw new JobError('It became shorter while it was being read. Run again once it is complete.');
+        done += bytesRead;
+      }
+      return bytes;
+    } finally {
+      await file.close();
+    }
+  }
+
+  async *stream(): AsyncIterable<Uint8Array> {
+    const chunkSize = Math.max(64, Math.min(this.blockBytes, 16 * this.size));
+    const zlib = this.isCompressed ? await import('node:zlib') : undefined;
+    const stored = createReadStream(this.input.path, { highWaterMark: chunkSize });
+    try {
+      for await (const bytes of zlib ? pipeline(stored, zlib.createGunzip({ chunkSize }), () => {}) : stored) {
+        this.streamed = stored.bytesRead;
+        yield bytes as Uint8Array;
+      }
+    } catch (error) {
+      const { code, message } = error as NodeJS.ErrnoException;
+      if (!code?.startsWith('Z_')) throw error;
+      throw new JobError(
+        `It is not a whole gzip file: ${message}. Fetch it again or, if it is not compressed, rename it.`,
+      );
+    }
+  }
+
+  lineBlocks(): AsyncIterable<LineBlock> {
+    return lineBlocksOf(this.stream(), this.blockBytes);
+  }
+}

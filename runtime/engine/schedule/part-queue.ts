@@ -1,0 +1,115 @@
+import type { Parts, SplitContext } from '../../../dsl/io/index.js';
+import { optionsOfDelimited } from '../../formats/delimited/dialect.js';
+import { splitDelimited } from '../../formats/delimited/stream.js';
+import type { ImportStep } from '../../plan/steps.js';
+import type { InputFile } from '../api.js';
+import { MOST_MORSELS } from '../exchange/exchange-sink.js';
+import {
+  contextOf,
+  explainFailure,
+  importedFields,
+  importPortOf,
+  loadDefinition,
+  placeOf,
+} from '../ports/port-code.js';
+import type { AnyFormat, AnyImporter, Options } from '../ports/port-code.js';
+import { LocalSourceFile } from '../ports/source-file.js';
+import type { Part, PartAnswer } from '../tasks/protocol.js';
+import type { PortHost } from './ports.js';
+
+/**
+ * The parts of one import, one for each morsel. They are made on this thread, at most `lookAhead` before the tasks
+ * that ask for them, so a source that is faster than the job takes no more memory than that.
+ */
+export class PartQueue {
+  private readonly parts: AsyncGenerator<Part>;
+  private readonly answers = new Map<number, Promise<PartAnswer>>();
+  private made = 0;
+  private source: LocalSourceFile | undefined;
+  private finishedBytes = 0;
+
+  /** A connector has no files. */
+  constructor(
+    private readonly host: PortHost,
+    private readonly step: ImportStep,
+    private readonly files: readonly InputFile[] | undefined,
+    private readonly lookAhead: number,
+  ) {
+    this.parts = this.split();
+  }
+
+  /** The number of parts if they are few, or else the most that there can be. */
+  async count(): Promise<number> {
+    this.makeUpTo(this.lookAhead);
+    const end = (await Promise.all(this.answers.values())).indexOf(undefined);
+    return end < 0 ? MOST_MORSELS : end;
+  }
+
+  take(morsel: number): Promise<PartAnswer> {
+    this.makeUpTo(morsel + this.lookAhead);
+    const answer = this.answers.get(morsel)!;
+    this.answers.delete(morsel);
+    return answer;
+  }
+
+  get bytesRead(): number {
+    return this.finishedBytes + (this.source?.streamed ?? 0);
+  }
+
+  /** Lets `split` run its `finally` blocks. It may be waiting for something that never comes, so nothing waits for it. */
+  close(): void {
+    this.host.inContext(() => this.parts.return(undefined)).catch(() => {});
+  }
+
+  private makeUpTo(morsel: number): void {
+    const { host } = this;
+    const port = importPortOf(host.setting.jobflow, this.step);
+    for (; this.made <= morsel; this.made++) {
+      const isTooMany = this.made === MOST_MORSELS - 1;
+      const next = host.inContext(async (): Promise<PartAnswer> => {
+        try {
+          const { done, value } = await this.parts.next();
+          if (!done && isTooMany)
+            throw new Error(`It has over ${MOST_MORSELS - 1} parts. Split it among several imports.`);
+          return done ? undefined : value;
+        } catch (error) {
+          return { failure: explainFailure(placeOf(port, this.source?.input), error, host.code).message };
+        }
+      });
+      this.answers.set(this.made, next);
+    }
+  }
+
+  private async *split(): AsyncGenerator<Part> {
+    const { setting, code, signal, scope } = this.host;
+    const { jobflow, tuning } = setting;
+    const port = importPortOf(jobflow, this.step);
+    const definition = await loadDefinition<AnyFormat | AnyImporter>(port.format, code);
+    const fields = importedFields(jobflow, this.step, definition).filter(({ pseudo }) => !pseudo);
+    const model = jobflow.models[port.model].name;
+    const context: SplitContext<Options> = {
+      ...contextOf(setting, code, port, fields, signal),
+      delimited: (bytes, options = {}) =>
+        splitDelimited(bytes, optionsOfDelimited('csv', options), {
+          model,
+          columns: fields,
+          scope,
+          partBytes: tuning.partBytes,
+        }),
+    };
+    const contentsOf = async (parts: Parts<unknown> | undefined): Promise<AsyncIterable<unknown> | Iterable<unknown>> =>
+      (await parts) ?? [undefined];
+
+    if (!this.files) {
+      for await (const content of await contentsOf((definition as AnyImporter).split?.(context))) yield { content };
+      return;
+    }
+    for (const file of this.files) {
+      this.source = new LocalSourceFile(file, tuning.partBytes);
+      const parts = (definition as AnyFormat).split?.(this.source, context);
+      for await (const content of await contentsOf(parts)) yield { file, content };
+      this.finishedBytes += file.size;
+      this.source = undefined;
+    }
+  }
+}

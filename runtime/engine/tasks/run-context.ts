@@ -1,0 +1,13 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { contextStore, type RunContext } from '../../../dsl/context.js';
+import type { ReportEvent } from '../api.js';
+import type { Setting } from './protocol.js';
+
+/** Lets the user's code reach `BatchContext` and `Report` within `action`, and after any await in it. */
+export function inRunContext<T>(setting: Setting, notify: (event: ReportEvent) => void, action: () => T): T {
+  const context: RunContext = {
+    arguments: setting.arguments,
+    report: (level, message) => notify({ kind: 'report', level, message: String(message) }),
+  };
+  return contextStore(() => new AsyncLocalStorage<RunContext>()).run(context, action);
+}

@@ -1,0 +1,9 @@
+/** The bytes that give delimited text its structure. `NO_BYTE` stands for none. */
+@unmanaged
+export class Dialect {
+  /** Its first byte is the lowest. */
+  separator: u64;
+  separatorBytes: usize;
+  quote: i32;
+  escape: i32;
+}
