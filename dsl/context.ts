@@ -3,6 +3,8 @@ export type ReportLevel = 'error' | 'warn' | 'info' | 'debug';
 /** What `BatchContext` and `Report` reach while an operator runs. */
 export interface RunContext {
   readonly arguments: Readonly<Record<string, string>>;
+  /** The run's one idea of the present, in epoch milliseconds. If absent, it is the clock's. */
+  readonly now?: number;
   report(level: ReportLevel, message: string): void;
 }
 

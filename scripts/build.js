@@ -72,7 +72,7 @@ const steps = {
   config: buildConfigSchema,
   bundles: () => Promise.all([bundleCommands(), bundleLibrary()]),
   bytecode: () => ['sumida', 'yaess-batch'].forEach(cached.save),
-  types: () => runTool('typescript/bin/tsc', ['--noCheck']),
+  types: () => runTool('typescript/bin/tsc', ['--noCheck', '-p', 'tsconfig.build.json']),
 };
 
 const chosen = process.argv.slice(2);

@@ -49,6 +49,8 @@ export interface Execution {
   readonly outputs: Readonly<Record<string, Output>>;
   /** Hands plain objects to the user's unchanged methods, even where the plan has lowered ones. */
   readonly plain?: boolean;
+  /** What operators get as the context's `now`, in epoch milliseconds. */
+  readonly now?: number;
 }
 
 /** An exporter that has all its records. Whoever runs the jobflow calls one of the two, and takes its reports. */

@@ -43,6 +43,7 @@ export function createEngine(options: EngineOptions): Engine {
           jobflow,
           code,
           arguments: execution.arguments,
+          now: execution.now,
           plain,
           tuning,
           spillDirectory: options.spillDirectory ?? tmpdir(),

@@ -91,7 +91,7 @@ function sumOfInts(values: Iterable<FieldValue>, field: string): number {
 }
 
 /** As keys sort, with ties broken so that the order of the records cannot show: 1.0 is before 1.00, and -0 before 0. */
-function compareValues(a: FieldValue, b: FieldValue): number {
+export function compareValues(a: FieldValue, b: FieldValue): number {
   if (typeof a === 'string') return compareText(a, b as string);
   if (a instanceof Decimal) return a.compare(b as Decimal) || a.scale - (b as Decimal).scale;
   if (typeof a === 'object') return (a as PlainDate).compare(b as PlainDate);

@@ -16,6 +16,7 @@ export interface Setting {
   readonly jobflow: Jobflow;
   readonly code: UserCode;
   readonly arguments: Readonly<Record<string, string>>;
+  readonly now?: number;
   readonly plain: boolean;
   readonly tuning: Tuning;
   readonly spillDirectory: string;

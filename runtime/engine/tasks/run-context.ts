@@ -7,6 +7,7 @@ import type { Setting } from './protocol.js';
 export function inRunContext<T>(setting: Setting, notify: (event: ReportEvent) => void, action: () => T): T {
   const context: RunContext = {
     arguments: setting.arguments,
+    now: setting.now,
     report: (level, message) => notify({ kind: 'report', level, message: String(message) }),
   };
   return contextStore(() => new AsyncLocalStorage<RunContext>()).run(context, action);

@@ -1,0 +1,40 @@
+import { compileBatch, type CompileOptions } from '../../compiler/index.js';
+import type { BatchDescription, FlowDescription } from '../../dsl/index.js';
+import { ownMetadata } from '../../dsl/metadata.js';
+import { checkArguments } from '../../runtime/arguments/check.js';
+import type { Arguments } from '../../runtime/paths/patterns.js';
+import { suggest } from '../../runtime/plan/suggest.js';
+import { FlowSetup, portsOf, type FlowPorts } from './flow-test.js';
+import type { InputsOf, OutputsOf } from './ports.js';
+import { Tester, type Subject, type TesterOptions } from './tester.js';
+
+type Untyped = Record<string, Record<string, unknown>>;
+
+/** Checks a batch's arguments and runs all its jobflows. One that imports what an earlier one exports gets those records. */
+export class BatchTester extends Tester {
+  readonly #batch: new () => BatchDescription;
+  readonly #setups = new Map<string, FlowSetup>();
+
+  constructor(batch: new () => BatchDescription, options?: TesterOptions) {
+    super(options);
+    this.#batch = batch;
+  }
+
+  /** The ports of one of the batch's jobflows. Its class gives them their types; its name does not. */
+  jobflow<Flow extends FlowDescription>(flow: new () => Flow): FlowPorts<InputsOf<Flow>, OutputsOf<Flow>>;
+  jobflow(name: string): FlowPorts<Untyped, Untyped>;
+  jobflow(flow: string | (new () => FlowDescription)): unknown {
+    const id = typeof flow === 'string' ? flow : (ownMetadata('jobflow', flow)[0]?.name ?? flow.name);
+    if (!this.#setups.has(id)) this.#setups.set(id, new FlowSetup());
+    return portsOf(this.#setups.get(id)!);
+  }
+
+  protected compile(options: CompileOptions, given: Arguments): Subject {
+    const { plan, exports } = compileBatch(this.#batch, options);
+    const ids = plan.jobflows.map(({ id }) => id);
+    const unknown = [...this.#setups.keys()].find((id) => !ids.includes(id));
+    if (unknown !== undefined) throw new Error(`'${plan.name}' has no jobflow '${unknown}'. ${suggest(unknown, ids)}`);
+    const flows = plan.jobflows.map((jobflow) => ({ jobflow, setup: this.#setups.get(jobflow.id) ?? new FlowSetup() }));
+    return { classes: exports, flows, plan, arguments: checkArguments(plan, () => exports, given) };
+  }
+}

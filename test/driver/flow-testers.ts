@@ -1,0 +1,74 @@
+import { compileFlow, compileJobflow, type CompileOptions, type Exports } from '../../compiler/index.js';
+import type { FlowDescription, In, Out } from '../../dsl/index.js';
+import type { Class } from '../../dsl/metadata.js';
+import type { Arguments } from '../../runtime/paths/patterns.js';
+import type { Jobflow } from '../../runtime/plan/plan.js';
+import { FlowSetup, portsOf, type FlowPorts } from './flow-test.js';
+import type { InputsOf, OutputsOf } from './ports.js';
+import { Tester, type Subject, type TesterOptions } from './tester.js';
+
+/** A tester of a single flow. */
+export abstract class FlowTester<Inputs, Outputs> extends Tester implements FlowPorts<Inputs, Outputs> {
+  readonly #setup = new FlowSetup();
+  readonly #ports = portsOf<Inputs, Outputs>(this.#setup);
+
+  /** An input, by its name, or `NAME.previous` for a `@State`. */
+  readonly input: FlowPorts<Inputs, Outputs>['input'] = this.#ports.input;
+  /** An output, by its name, or `NAME.next` for a `@State`. */
+  readonly output: FlowPorts<Inputs, Outputs>['output'] = this.#ports.output;
+  /** Prints, verifies or dumps the records that go into an operator. */
+  readonly addInputTrace: FlowPorts<Inputs, Outputs>['addInputTrace'] = this.#ports.addInputTrace;
+  /** Prints, verifies or dumps the records that come out of an operator. */
+  readonly addOutputTrace: FlowPorts<Inputs, Outputs>['addOutputTrace'] = this.#ports.addOutputTrace;
+
+  protected abstract compileFlow(options: CompileOptions): { jobflow: Jobflow; exports: Exports };
+
+  protected compile(options: CompileOptions, given: Arguments): Subject {
+    const { jobflow, exports } = this.compileFlow(options);
+    return { classes: exports, flows: [{ jobflow, setup: this.#setup }], arguments: given };
+  }
+}
+
+/** Runs one jobflow through the real compiler and engine, with test records in place of all its ports. */
+export class JobFlowTester<Flow extends FlowDescription> extends FlowTester<InputsOf<Flow>, OutputsOf<Flow>> {
+  readonly #flow: new () => Flow;
+
+  constructor(flow: new () => Flow, options?: TesterOptions) {
+    super(options);
+    this.#flow = flow;
+  }
+
+  protected compileFlow(options: CompileOptions): { jobflow: Jobflow; exports: Exports } {
+    return compileJobflow(this.#flow, options);
+  }
+}
+
+/** A flow made for a test: the models of its ports by name, and the code that connects them. */
+export interface TestFlow<Inputs, Outputs> {
+  readonly inputs: { readonly [Name in keyof Inputs]: Class<Inputs[Name]> };
+  readonly outputs: { readonly [Name in keyof Outputs]: Class<Outputs[Name]> };
+  describe(
+    inputs: { readonly [Name in keyof Inputs]: In<NoInfer<Inputs[Name]>> },
+    outputs: { readonly [Name in keyof Outputs]: Out<NoInfer<Outputs[Name]>> },
+  ): void;
+}
+
+/** Runs a flow part, or any few operators, without a jobflow around them. */
+export class FlowPartTester<Inputs, Outputs> extends FlowTester<Inputs, Outputs> {
+  readonly #flow: TestFlow<Inputs, Outputs>;
+
+  constructor(flow: TestFlow<Inputs, Outputs>, options?: TesterOptions) {
+    super(options);
+    this.#flow = flow;
+  }
+
+  protected compileFlow(options: CompileOptions): { jobflow: Jobflow; exports: Exports } {
+    const flow = this.#flow;
+    const open = (models: object, make: (name: string, model: Class) => unknown): never =>
+      Object.fromEntries(Object.entries(models).map(([name, model]) => [name, make(name, model)])) as never;
+    return compileFlow(
+      (ports) => flow.describe(open(flow.inputs, ports.input), open(flow.outputs, ports.output)),
+      options,
+    );
+  }
+}

@@ -1,0 +1,32 @@
+import { lastValueFrom, tap } from 'rxjs';
+import type { ReportLevel } from '../../../dsl/context.js';
+import type { Engine, Execution, ExecutionResult } from '../../../runtime/engine/api.js';
+import { createEngine } from '../../../runtime/engine/engine.js';
+import { followRunClock } from '../clock.js';
+
+/** A message given to `Report`, or by a `@Logging` operator. */
+export interface ReportMessage {
+  readonly level: ReportLevel;
+  readonly message: string;
+}
+
+/** It has no threads or open files between runs, so it is never closed. */
+let engine: Engine | undefined;
+
+/** Runs a jobflow on this thread, where a debugger and coverage see its operators. */
+export async function execute(execution: Execution, reports: ReportMessage[]): Promise<ExecutionResult> {
+  engine ??= createEngine({ threads: 1, memory: 512 << 20, inProcess: true });
+  const releaseClock = execution.now === undefined ? undefined : followRunClock();
+  try {
+    const last = await lastValueFrom(
+      engine.execute(execution).pipe(
+        tap((event) => {
+          if (event.kind === 'report') reports.push({ level: event.level, message: event.message });
+        }),
+      ),
+    );
+    return (last as Extract<typeof last, { kind: 'executed' }>).result;
+  } finally {
+    releaseClock?.();
+  }
+}
