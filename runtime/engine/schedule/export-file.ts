@@ -1,6 +1,6 @@
 import { mkdirSync, openSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { concat, defer, ignoreElements, type Observable } from 'rxjs';
+import { defer, ignoreElements, type Observable } from 'rxjs';
 import { bomOf, headerRow, optionsOfDelimited } from '../../formats/delimited/dialect.js';
 import type { ExportPort, Jobflow } from '../../plan/plan.js';
 import type { ExportStep } from '../../plan/steps.js';
@@ -9,6 +9,7 @@ import { openTemporaryFile, writeFully, writingTo } from '../file-io.js';
 import { SIZE_ENTRY_BYTES } from '../ports/ordered-file.js';
 import { exportedFields, PART } from '../ports/route.js';
 import type { Destination, TaskResult } from '../tasks/protocol.js';
+import { inTurn } from './in-turn.js';
 import type { OpenFiles } from './open-files.js';
 import { inMorselOrder, type Phases } from './phases.js';
 
@@ -99,7 +100,7 @@ export class ExportFile implements OpenExport {
       } as const;
       return phases.run(work, Math.ceil(lane.written!.bytes / APPENDED_PIECE_BYTES));
     };
-    return defer(() => concat(...this.lanes.filter(({ sideFile }) => sideFile !== undefined).map(copy))).pipe(
+    return defer(() => inTurn(this.lanes.filter(({ sideFile }) => sideFile !== undefined).map(copy))).pipe(
       ignoreElements(),
     );
   }

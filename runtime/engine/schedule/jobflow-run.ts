@@ -24,6 +24,7 @@ import { needsCounting } from '../ports/route.js';
 import type { Morsels } from '../tasks/morsels.js';
 import type { Feed, Setting, TaskResult } from '../tasks/protocol.js';
 import { Exchanges } from './exchanges.js';
+import { inTurn } from './in-turn.js';
 import type { OpenFiles } from './open-files.js';
 import type { Phases } from './phases.js';
 import type { Ports } from './ports.js';
@@ -63,7 +64,7 @@ export class JobflowRun {
   events(): Observable<EngineEvent> {
     return concat(
       this.ports.open(),
-      ...this.setting.jobflow.stages.map((_, index) => defer(() => this.runStage(index))),
+      inTurn(this.setting.jobflow.stages.map((_, index) => defer(() => this.runStage(index)))),
       this.ports.finish(this.phases),
       defer(() => of<EngineEvent>({ kind: 'executed', result: this.result() })),
     ).pipe(takeUntil(this.ports.failures));

@@ -1,4 +1,4 @@
-import { concat, defer, EMPTY, ignoreElements, Subject, type Observable } from 'rxjs';
+import { defer, EMPTY, ignoreElements, Subject, type Observable } from 'rxjs';
 import type { Address } from '../../kernel/kernel.js';
 import type { ImportPort, Stage } from '../../plan/plan.js';
 import type { ExportStep, ImportStep } from '../../plan/steps.js';
@@ -14,6 +14,7 @@ import { UserClasses } from '../tasks/user-classes.js';
 import type { ChunkedExport } from './chunked-export.js';
 import type { Session } from './executor.js';
 import { ExportFile, type OpenExport } from './export-file.js';
+import { inTurn } from './in-turn.js';
 import type { OpenFiles } from './open-files.js';
 import type { PartQueue } from './part-queue.js';
 import type { Phases } from './phases.js';
@@ -81,7 +82,7 @@ export class Ports {
         });
       }),
     );
-    return concat(...openings).pipe(ignoreElements());
+    return inTurn(openings).pipe(ignoreElements());
   }
 
   /** Comes before each stage. */
@@ -141,7 +142,7 @@ export class Ports {
 
   /** Comes after the last stage. */
   finish(phases: Phases): Observable<never> {
-    return defer(() => concat(...Array.from(this.exports.values(), (output) => output.assemble(phases))));
+    return defer(() => inTurn(Array.from(this.exports.values(), (output) => output.assemble(phases))));
   }
 
   results(streamCounts: readonly number[]): Pick<ExecutionResult, 'inputs' | 'outputs'> {
