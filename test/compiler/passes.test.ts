@@ -216,14 +216,14 @@ describe('the passes', () => {
     it('are dropped from the import on', () =>
       showsFields(
         optimised.total,
-        `stage: s0${ALL} = import sales; s1{store,units} = rename(s0); s1 -> x0 partial[store]{store,units}`,
+        `stage: s0{store,units} = import sales; s1{store,units} = rename(s0); s1 -> x0 partial[store]{store,units}`,
         'stage: s2{store,units} = total(x0); s2 -> out',
       ));
 
     it('are followed through a spread and a Result', () =>
       showsFields(
         optimised.spread,
-        `stage: s0${ALL} = import sales; s0 -> x0 grouped[store]{store,units}`,
+        `stage: s0{store,units} = import sales; s0 -> x0 grouped[store]{store,units}`,
         'stage: s1{store,units} = first(x0); s2{store,units} = brief(s1); s2 -> out',
       ));
 

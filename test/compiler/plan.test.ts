@@ -80,7 +80,7 @@ describe('a compiled batch', () => {
       optional: true,
       format: { kind: 'csv', options: { separator: ';' } },
     });
-    expect(customers).to.deep.include({ optional: false, format: { kind: 'csv', header: false } });
+    expect(customers).to.deep.include({ optional: false, format: { kind: 'csv', options: { header: false } } });
     expect(ranked).to.deep.include({
       columns: ['customerID', 'status', 'units', 'unitPrice', 'shippedOn', 'seenAt', 'rank'],
       deletePatterns: ['old-*.csv'],
