@@ -13,6 +13,8 @@ export interface MethodFacts {
   readonly state: readonly StateUse[];
   /** Set if the method calls something marked `@Sequential`. */
   readonly sequentialCall?: { readonly name: string; readonly at: Span };
+  /** Set if the method was too intricate to follow, so that it may have state of which nothing is known. */
+  readonly unfollowed?: true;
   /** The batch arguments that it reads. */
   readonly arguments: { readonly keys: readonly { key: string; at: Span }[]; readonly computed: boolean };
 }
@@ -35,6 +37,11 @@ export interface ParameterFacts {
     readonly destination: Destination;
     readonly fields: { readonly only: readonly string[] } | { readonly except: readonly string[] };
   }[];
+  /**
+   * For a `list`: the `Result`s that get its records, or copies of them with the fields `except` replaced, only in the
+   * list's order.
+   */
+  readonly orderedIn: readonly { readonly destination: Destination; readonly except: readonly string[] }[];
   /** See `RecordUse`. */
   readonly streamable: boolean;
   /** For a `group`: all that is asked of it, or undefined if that is not known or includes `countDistinct`. */
@@ -44,6 +51,8 @@ export interface ParameterFacts {
 export interface FieldWrite {
   readonly field: string;
   readonly at: Span;
+  /** False if the write may be to something else, such as a copy. Only a certain one may cause an error. */
+  readonly certain: boolean;
   /** The static type of the value assigned, where it is a field type. A TypeScript `number` is `number`. */
   readonly value?: {
     readonly type: FieldType | 'null';
@@ -59,4 +68,6 @@ export interface StateUse {
   readonly declaredAt: Span;
   readonly usedAt: Span;
   readonly writes: boolean;
+  /** Whether it is a write that cannot be to something else, such as a copy. Only those may cause an error. */
+  readonly certain: boolean;
 }

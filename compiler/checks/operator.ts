@@ -180,7 +180,8 @@ function analyse(problems: Problems, declaration: MethodDeclaration): AnalysedMe
     const isMaster = parameter.kind === 'master' || (isSelection && position === 0);
     const writes = facts.parameters[position]?.writes;
     if (!(isMaster || isView(parameter)) || !Array.isArray(writes)) return;
-    for (const { field, at } of writes)
+    // The engine refuses any other write to these records when it happens.
+    for (const { field, at } of writes.filter(({ certain }) => certain))
       problems.report({
         code: 'SU2013',
         at,

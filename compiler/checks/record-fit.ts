@@ -46,7 +46,7 @@ export function checkActualModels(
     const writes = facts.parameters[position]?.writes ?? [];
     for (const write of writes === 'all' ? [] : writes) {
       const field = fieldOf(model, write.field);
-      if (field && writeFits(write, field)) continue;
+      if (!write.certain || (field && writeFits(write, field))) continue;
       const { value } = write;
       const written = !value || value.type === 'null' ? 'null' : typeText({ ...value, type: value.type });
       problems.report({

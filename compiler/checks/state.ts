@@ -13,6 +13,7 @@ export function whySequential(operator: Operator): string | undefined {
   if (written) return `keeps state in '${written.name}'`;
   const call = methodsOf(operator).find(({ facts }) => facts.sequentialCall)?.facts.sequentialCall;
   if (call) return `calls '${call.name}', which is sequential`;
+  if (methodsOf(operator).some(({ facts }) => facts.unfollowed)) return 'is too intricate to be proved free of state';
   return operator.marks.has('sequential') ? 'is marked @Sequential' : undefined;
 }
 
@@ -24,7 +25,8 @@ export interface NamedUse {
 
 /**
  * Uses of operators run on different threads and have their own instances, so one never sees what another wrote.
- * Two uses of one method may each keep their own field; anything else that looks like sharing is refused.
+ * Two uses of one method may each keep their own field; any other sharing is refused. What only may be a write
+ * makes its operator sequential, but is no error.
  */
 export function checkSharedState(problems: Problems, uses: readonly NamedUse[]): void {
   const users = new Map<string, Map<NamedUse, StateUse>>();
@@ -32,11 +34,11 @@ export function checkSharedState(problems: Problems, uses: readonly NamedUse[]):
     for (const state of stateOf(use.operator)) {
       const key = JSON.stringify([state.declaredAt, state.scope === 'instance' && use.className]);
       const known = users.get(key) ?? new Map<NamedUse, StateUse>();
-      if (!known.get(use)?.writes) users.set(key, known.set(use, state));
+      if (!known.get(use)?.certain) users.set(key, known.set(use, state));
     }
 
   for (const known of users.values()) {
-    const [writer, written] = [...known].find(([, state]) => state.writes) ?? [];
+    const [writer, written] = [...known].find(([, state]) => state.certain) ?? [];
     if (!writer || !written) continue;
     const isOther = (use: NamedUse): boolean =>
       written.scope === 'module' ? use !== writer : use.operator !== writer.operator;
@@ -48,7 +50,7 @@ export function checkSharedState(problems: Problems, uses: readonly NamedUse[]):
       message: `${writer.id} changes '${written.name}', which ${other.id} also uses. Operators cannot share state.`,
       fix:
         written.scope === 'module'
-          ? 'Keep it in a field of the operator class, or pass it along in records or a view.'
+          ? 'Pass it along in records or a view, or keep it in a field of the operator class. Mark a cache @PerThread, and hold a value that is made on first use in a Shared.'
           : 'Pass it along in records or a view. If it is only scratch space or a cache, mark it @PerThread.',
       related: [
         { at: written.declaredAt, message: 'It is declared here.' },

@@ -4,6 +4,7 @@ import { dropUnusedFields } from './drop-unused-fields.js';
 import { fuseSteps } from './fuse-steps.js';
 import { lowerMethods } from './lower-methods.js';
 import { removeDeadOperators } from './remove-dead-operators.js';
+import { reuseOrder } from './reuse-order.js';
 import { reusePartitioning } from './reuse-partitioning.js';
 import { verifyGraph } from './verify-graph.js';
 
@@ -12,8 +13,12 @@ type Pass = (graph: FlowGraph) => FlowGraph;
 /** These say what a flow means. */
 const REQUIRED: Record<string, Pass> = { removeDeadOperators };
 
-/** These change only how fast it runs. Partitioning is followed along fused steps, and makes early aggregation idle. */
+/**
+ * These change only how fast it runs. A sort that goes leaves steps to fuse. Partitioning is followed along fused
+ * steps, and makes early aggregation idle.
+ */
 const OPTIMISATIONS: Record<string, Pass> = {
+  reuseOrder,
   fuseSteps,
   reusePartitioning,
   aggregateEarly,

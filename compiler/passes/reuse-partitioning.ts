@@ -1,10 +1,8 @@
 import type { Field } from '../../runtime/plan/model.js';
-import type { ExchangeId, GroupStep, Step, StreamId } from '../../runtime/plan/steps.js';
-import { fieldOf } from '../checks/fields.js';
+import type { ExchangeId, GroupStep, StreamId } from '../../runtime/plan/steps.js';
 import { groupFieldsOf } from '../checks/keys.js';
-import { methodsOf } from '../checks/state.js';
 import type { FlowGraph } from '../graph/flow-graph.js';
-import { destinationOf, recordPositionOf } from './record-flow.js';
+import { isSame, survives } from './record-flow.js';
 import { isGroupStep, Stages, writersByExchange } from './stages.js';
 
 /**
@@ -43,38 +41,11 @@ export function reusePartitioning(graph: FlowGraph): FlowGraph {
     if (isGroupStep(step)) reuse(step);
     const inputs = isGroupStep(step) ? step.exchanges.map(keyOf) : 'input' in step ? [keys.get(step.input) ?? []] : [];
     step.outputs.forEach(({ stream }, output) => {
-      const model = graph.models[graph.streams[stream].model];
-      const survives = (field: Field, input: number): boolean =>
-        isSame(field, fieldOf(model, field.name)) && keeps(graph, step, input, output, field.name);
-      const key = inputs.find((fields, input) => fields.length > 0 && fields.every((field) => survives(field, input)));
+      const key = inputs.find(
+        (fields, input) => fields.length > 0 && fields.every((field) => survives(graph, step, input, output, field)),
+      );
       if (key) keys.set(stream, key);
     });
   }
   return { ...graph, exchanges };
-}
-
-const isSame = (a: Field, b: Field | undefined): boolean =>
-  a.name === b?.name && a.type === b.type && a.nullable === b.nullable;
-
-/** Whether the field of each record of the output equals that of a record of the input. */
-function keeps(graph: FlowGraph, step: Step, input: number, output: number, field: string): boolean {
-  const operator = graph.operators.get(step.id);
-  if (!operator) return true;
-  const position = recordPositionOf(step) + input;
-  const leaves = (parameter: number, methods = methodsOf(operator)): boolean =>
-    methods.every(({ facts, declaration }) => {
-      const writes = parameter < declaration.parameters.length ? (facts.parameters[parameter]?.writes ?? 'all') : [];
-      return writes !== 'all' && writes.every((write) => write.field !== field);
-    });
-
-  const destination = destinationOf(step, operator, output);
-  if (destination === undefined) return leaves(position);
-  const preserved = operator.method.facts.parameters[position]?.preservedIn ?? [];
-  return (
-    leaves(position, methodsOf(operator).slice(1)) &&
-    preserved.some(
-      ({ destination: to, fields }) =>
-        to === destination && ('only' in fields ? fields.only.includes(field) : !fields.except.includes(field)),
-    )
-  );
 }

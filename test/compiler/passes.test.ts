@@ -26,6 +26,8 @@ class Ops {
   @MasterSelection noted(all: List<Sale>, sale: Sale): Sale | undefined { return all.find((one) => one.note === sale.item); }
   @GroupSort first(@Key('store') sales: List<Sale>, out: Result<Sale>): void { out.add(sales[0]); }
   @GroupSort overall(@Key({ group: [] }) sales: List<Sale>, out: Result<Sale>): void { out.add(sales[0]); }
+  @GroupSort running(@Key({ group: [], order: ['item', 'units'] }) sales: List<Sale>, out: Result<Sale>): void { let sum = 0; for (const sale of sales) out.add({ ...sale, units: (sum += sale.units) }); }
+  @GroupSort backward(@Key({ group: [], order: ['item'] }) sales: List<Sale>, out: Result<Sale>): void { for (const sale of sales.toReversed()) out.add(sale); }
   @Fold add(@Key({ group: ['store'], order: ['-item'] }) left: Sale, right: Sale): void { left.units += right.units; }
   @Summarize total(@Key('store') sales: Group<Sale>): Total { return { store: sales.any('store'), units: sales.sum('units') }; }
   @Summarize variety(@Key('store') sales: Group<Sale>): Total { return { store: sales.any('store'), units: sales.countDistinct('item') }; }
@@ -71,6 +73,15 @@ const FLOWS: Record<string, [model: string, body: string, exportOptions?: string
   noKey: ['Sale', 'out.add(op.overall(op.overall(sales)))'],
   twoLanes: ['Sale', 'const { big, small } = op.size(op.first(sales)); out.add(op.add(confluent(big, small)))'],
   ownTable: ['Sale', 'const firsts = op.first(sales); out.add(op.share(op.add(firsts), op.brief(firsts)))'],
+  sameOrder: ['Sale', `out.add(op.double(top(sales, 9, { order: ['-item', 'store'] })))`, `order: ['-item']`],
+  passedOn: ['Sale', `out.add(op.running(top(sales, 9, { order: ['item', 'units'] })))`, `order: ['item']`],
+  orderWritten: ['Sale', `out.add(op.double(top(sales, 9, { order: ['units'] })))`, `order: ['units']`],
+  orderReplaced: ['Sale', 'out.add(op.running(sales))', `order: ['item', 'units']`],
+  reversed: ['Sale', 'out.add(op.backward(sales))', `order: ['item']`],
+  otherDirection: ['Sale', `out.add(top(sales, 9, { order: ['-item'] }))`, `order: ['item']`],
+  otherNulls: ['Sale', `out.add(top(sales, 9, { order: ['note'] }))`, `order: ['note NULLS LAST']`],
+  withinGroups: ['Sale', `out.add(top(sales, 9, { group: ['store'], order: ['item'] }))`, `order: ['item']`],
+  merged: ['Sale', 'const all = op.running(sales); out.add(all); out.add(all)', `order: ['item']`],
   rounds: [
     'Sale',
     'out.add(iterate(sales, (level) => { const { big, small } = op.size(level); return { again: big, done: small }; }, { max: 2 }))',
@@ -268,6 +279,34 @@ describe('the passes', () => {
       ownTable: 'the stage would need its own table',
     }))
       it(`is refused if ${why}`, () => expect(groupings(optimised[name])).not.to.contain('local'));
+  });
+
+  describe('reuse of an order', () => {
+    it('exports what is sorted already as it comes', () =>
+      shows(
+        optimised.sameOrder,
+        'stage: s0 = import sales; s0 -> x0 grouped[-item,+store]',
+        'stage: s1 = top(x0); s2 = double(s1); s2 -> out',
+      ));
+
+    it('follows a method that passes its list on in order', () =>
+      shows(
+        optimised.passedOn,
+        'stage: s0 = import sales; s0 -> x0 grouped[+item,+units]',
+        'stage: s1 = top(x0); s1 -> x1 grouped[]',
+        'stage: s2 = running(x1); s2 -> out',
+      ));
+
+    for (const [name, why] of Object.entries({
+      orderWritten: 'a step writes a field of the order',
+      orderReplaced: 'a copy replaces one',
+      reversed: 'a method may change the order',
+      otherDirection: 'the direction differs',
+      otherNulls: 'nulls go elsewhere',
+      withinGroups: 'it holds only within groups',
+      merged: 'there are several lanes',
+    }))
+      it(`is refused if ${why}`, () => expect(planText(optimised[name])).to.contain('sorted'));
   });
 
   describe('lowering', () => {

@@ -2,16 +2,18 @@ import ts from 'typescript';
 import { construct } from './classes.js';
 import { evaluate } from './expressions.js';
 import { Frame, type Site } from './frames.js';
-import { ANY, cached, Cell, later, NOTHING, SCALAR, union, type Value } from './heap.js';
+import { ANY, cached, Cell, NOTHING, SCALAR, union, type Value } from './heap.js';
 import { callGlobal } from './globals.js';
 import { callLibrary, callOnScalar, escape } from './library.js';
 import { collect } from './members.js';
-import { callNative } from './natives.js';
+import { callNative, isCollectionMethod } from './natives.js';
 import { bind, walk } from './statements.js';
-import { hasModifier, isMarked, nameOf, parametersOf } from './syntax.js';
+import { functionAround, hasModifier, isMarked, nameOf, parametersOf } from './syntax.js';
+import { later } from './work.js';
 
 export class Call {
   readonly result = new Cell();
+  private readonly known = new Map<string, Cell>();
 
   /** `rest` holds arguments whose position is not known. `depth` counts the built-ins that passed the call on. */
   constructor(
@@ -25,11 +27,16 @@ export class Call {
 
   argument(position: number): Cell {
     const known = this.positional[position] ?? NOTHING.alone;
-    return this.rest ? union(known, this.rest) : known;
+    return this.rest ? this.once(`at ${position}`, () => union(known, this.rest!)) : known;
   }
 
   argumentsFrom(position: number): Cell {
-    return union(...this.positional.slice(position), ...(this.rest ? [this.rest] : []));
+    return this.once(`from ${position}`, () => union(...this.positional.slice(position), this.rest ?? new Cell()));
+  }
+
+  /** For what is the same whichever of many functions is called. */
+  once(purpose: string, create: () => Cell): Cell {
+    return cached(this.known, purpose, create);
   }
 
   to(callees: Cell): Cell {
@@ -83,7 +90,11 @@ function invoke(call: Call, callee: Value): void {
       return void call.result.include(call.callBack(callee.field('target'), callee.field('this'), [], all));
     }
     case 'native':
-      return call.self.each((receiver) => callNative(call, receiver, callee.name!));
+      // Only `call` and its kin can give a method to an object that does not have it.
+      return call.self.each((receiver) => {
+        if (call.depth > 0 || receiver.kind !== 'object' || mayInherit(receiver, callee.name!))
+          callNative(call, receiver, callee.name!);
+      });
     case 'global':
       return callGlobal(call, callee);
     case 'foreign':
@@ -93,6 +104,9 @@ function invoke(call: Call, callee: Value): void {
       return callee === SCALAR ? callOnScalar(call) : undefined;
   }
 }
+
+const mayInherit = (object: Value, name: string): boolean =>
+  !isCollectionMethod(name) || !object.node || !ts.isObjectLiteralExpression(object.node);
 
 function callFunction(call: Call, callee: Value): void {
   const node = callee.node as ts.FunctionLikeDeclaration;
@@ -119,6 +133,9 @@ function callFunction(call: Call, callee: Value): void {
   }
 }
 
+/** Each frame makes its own closures, so frames multiply with their nesting. Further callers share one. */
+const MOST_CLOSURE_FRAMES = 8;
+
 /** The frame for calls of `callee` from `site`. A function of numbers and dates has one for all of its callers. */
 export function frameFor(site: Site, callee: Value, start = walkBody): Frame {
   const { world, context } = site.frame;
@@ -126,10 +143,11 @@ export function frameFor(site: Site, callee: Value, start = walkBody): Frame {
   const isShared = world.isSameForAllCallers(node);
   const home = isShared ? world.commonContext(context.atRunTime) : context;
   const frames = cached(home.frames, callee, () => new Map<ts.Node, Frame>());
-  const frame = cached(frames, isShared ? node : site.node, () => {
+  const isCrowded = !frames.has(site.node) && frames.size >= MOST_CLOSURE_FRAMES && !!functionAround(node);
+  const frame = cached(frames, isShared || isCrowded ? node : site.node, () => {
     const made = new Frame(home, node, callee.frame, ts.isArrowFunction(node) ? callee.frame?.self : undefined);
     world.reached.add(node);
-    later(() => start(made));
+    later(() => start(made), isShared ? world.budget.common : undefined);
     return made;
   });
   site.frame.callees.add(frame);

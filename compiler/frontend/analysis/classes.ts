@@ -24,6 +24,7 @@ export function defineClass(frame: Frame, node: ts.ClassLikeDeclaration): Value 
   prototype.members.set('constructor', []);
   frame.world.constructors.set(prototype, made);
   frame.world.classes.push(made);
+  cached(frame.world.classesByNode, node, () => made);
   const base = baseOf(node);
   if (base) {
     made.prototype.include(evaluate(frame, base));
@@ -40,6 +41,7 @@ export function defineClass(frame: Frame, node: ts.ClassLikeDeclaration): Value 
       decorate(frame, member, holder.alone);
     } else if ((ts.isMethodDeclaration(member) || ts.isAccessor(member)) && member.body) {
       declare(holder, { declaration: member });
+      frame.world.methodNames.add(keyOf(member));
       holder.field(keyOf(member)).include(decorate(frame, member, holder.alone, closure(frame, member)));
     }
   }
@@ -52,6 +54,7 @@ function decorate(frame: Frame, node: ts.Node, target: Cell, method?: Value): Ce
   const descriptor = frame.at(node).make('object', 'descriptor');
   const versions = descriptor.field('value').include(method?.alone ?? NOTHING.alone);
   for (const decorator of decoratorsOf(node)) {
+    if (!foreign.includes(decorator) && !ts.isCallExpression(decorator.expression)) continue;
     const decorators = evaluate(frame, decorator.expression);
     if (!foreign.includes(decorator)) continue;
     const site = frame.at(decorator);
@@ -115,7 +118,7 @@ function runConstructor(call: Call, made: Value, node: ts.ConstructorDeclaration
       fresh.self.each((instance) => {
         if (instance.isPrimitive) return;
         instance.field(parameter.name.text).include(fresh.scope.field(parameter));
-        instance.changed.add(parameter.name.text);
+        cached(instance.changed, parameter.name.text, () => new Set()).add(fresh.at(parameter));
       });
     }
   });

@@ -2,14 +2,17 @@ import ts from 'typescript';
 import { Call } from './calls.js';
 import { defineClass, superOf } from './classes.js';
 import type { Frame } from './frames.js';
-import { ANY, Cell, type Key, NOTHING, SCALAR, union, type Value } from './heap.js';
+import { ANY, cached, Cell, type Key, NOTHING, SCALAR, union, type Value } from './heap.js';
 import { escape, inspect } from './library.js';
-import { collect, compare, eachKey, iterate, read, touchFields, write } from './members.js';
+import { collect, compare, eachKey, elementAt, iterate, read, touchFields, tupleOf, write } from './members.js';
 import { bind } from './statements.js';
 import { isAssignmentOperator, isIncrement, isPattern, nameOf, unwrap, variableAt } from './syntax.js';
 import { readVariable, variableOf, writeVariable } from './variables.js';
 
 const { SyntaxKind } = ts;
+
+/** The elements of a longer array are not kept apart. */
+const LONGEST_TUPLE = 4;
 
 export const closure = (frame: Frame, node: ts.FunctionLikeDeclaration): Value => frame.at(node).make('function');
 
@@ -46,6 +49,11 @@ export function evaluate(frame: Frame, wrapped: ts.Expression): Cell {
   }
   const site = frame.at(node);
   if (ts.isArrayLiteralExpression(node)) {
+    if (node.elements.length <= LONGEST_TUPLE && !node.elements.some(ts.isSpreadElement))
+      return tupleOf(
+        site,
+        node.elements.map((element) => evaluate(frame, element)),
+      ).alone;
     const elements = new Cell();
     for (const element of node.elements) elements.include(spreadOrValue(frame, element));
     return collect(site, elements).alone;
@@ -113,6 +121,8 @@ export function referenceTo(frame: Frame, node: ts.Expression): Reference {
   return {
     self,
     get() {
+      if (ts.isNumericLiteral(node.argumentExpression))
+        return elementAt(site, objects, Number(node.argumentExpression.text), (other) => read(site, other, ANY));
       const result = union(NOTHING.alone);
       eachKey(site, names, (key) => result.include(read(site, objects, key, self)));
       return result;
@@ -149,13 +159,17 @@ function call(
 
 function object(frame: Frame, node: ts.ObjectLiteralExpression): Value {
   const made = frame.at(node).make('object');
+  const earlier: Key[] = [];
   for (const property of node.properties) {
     if (ts.isSpreadAssignment(property)) {
       const sources = evaluate(frame, property.expression);
       touchFields(frame.at(property), sources);
       made.copies.include(sources);
+      if (earlier.length > 0) noteSpreadOver(frame, sources, [...earlier]);
+      earlier.push(ANY);
       continue;
     }
+    earlier.push(nameOf(property.name) ?? ANY);
     const values = ts.isPropertyAssignment(property)
       ? evaluate(frame, property.initializer)
       : ts.isShorthandPropertyAssignment(property)
@@ -166,6 +180,16 @@ function object(frame: Frame, node: ts.ObjectLiteralExpression): Value {
     else eachKey(frame.at(property), keysOf(frame, property.name), store);
   }
   return made;
+}
+
+/** Notes that it matters whether the sources have these fields at all, as opposed to having them undefined. */
+export function noteSpreadOver({ world }: Frame, sources: Cell, keys: readonly Key[]): void {
+  const all = union(sources);
+  all.each(({ node, copies }) => {
+    all.include(copies);
+    if (node && ts.isBindingElement(node))
+      for (const key of keys) cached(world.spreadOver, node, () => new Set()).add(key);
+  });
 }
 
 const CHOICES = new Set(['&&', '||', '??', '&&=', '||=', '??=']);
@@ -185,7 +209,7 @@ function binary(frame: Frame, node: ts.BinaryExpression): Cell {
   if (operator === ',') return right;
   if (CHOICES.has(operator)) {
     place?.set(right, node.right);
-    if (!operator.startsWith('&&')) return union(left, right);
+    if (!operator.startsWith('&&')) return Object.assign(union(left, right), { preferred: left });
     // An object is never falsy, so it is never what `&&` stops at.
     const result = union(right);
     left.each((value) => result.add(value.isPrimitive ? value : SCALAR));

@@ -20,6 +20,8 @@ export interface Access {
   readonly key: Key;
   readonly node: ts.Node;
   readonly writes: boolean;
+  /** For a write, all that its target may be; undefined if `object` is only a guess. */
+  readonly targets?: Cell;
 }
 
 /** A function or an initialiser as it runs when called from one place, with what it was seen to do. */
@@ -110,10 +112,10 @@ export class Site {
     this.frame.accesses.push({ object, key, node: this.node, writes: false });
   }
 
-  noteWrite(object: Value, key: Key): void {
-    object.changed.add(key);
+  noteWrite(object: Value, key: Key, targets?: Cell): void {
+    cached(object.changed, key, () => new Set()).add(this);
     if (this.frame.context.atRunTime) object.changedAtRunTime.add(key);
     if (object.node) this.world.changedAllocations.add(object.node);
-    this.frame.accesses.push({ object, key, node: this.node, writes: true });
+    this.frame.accesses.push({ object, key, node: this.node, writes: true, targets });
   }
 }

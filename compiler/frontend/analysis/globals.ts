@@ -1,13 +1,25 @@
 import ts from 'typescript';
 import { type Call, implicitCall } from './calls.js';
-import { Context, Frame } from './frames.js';
+import { Context, Frame, type Site } from './frames.js';
 import { ANY, cached, Cell, NOTHING, SCALAR, union, type Value } from './heap.js';
-import { callLibrary, callOnScalar, escape, isBatchContext, noteSequential } from './library.js';
-import { collect, compare, iterate, pairOf, read, touchFields, write } from './members.js';
+import { callLibrary, callOnScalar, escape, inspect, isBatchContext, noteSequential } from './library.js';
+import {
+  collect,
+  compare,
+  eachHolder,
+  elementAt,
+  isSetter,
+  iterate,
+  read,
+  touchFields,
+  tupleOf,
+  write,
+} from './members.js';
 import { callNative, MAP_KEYS } from './natives.js';
+import { later } from './work.js';
 
 const READ_ONLY =
-  /^(JSON|Math|Number|String|BigInt|Symbol|Date|Intl|console|\w*Error|parse(Int|Float)|is(NaN|Finite)|(en|de)codeURI\w*|structuredClone|Object\.(keys|hasOwn|getOwnPropertyNames|prototype)|sumida:(Decimal|PlainDate|PlainDateTime|Instant|Report))(\.|$)/;
+  /^(JSON|Math|Number|String|BigInt|Symbol|Date|Intl|console|\w*Error|parse(Int|Float)|is(NaN|Finite)|(en|de)codeURI\w*|structuredClone|Object\.(keys|hasOwn|getOwnPropertyNames|prototype)|sumida:(Decimal|PlainDate|PlainDateTime|Instant|Report|compareText))(\.|$)/;
 const WRITES_FIRST_ARGUMENT =
   /^((Object|Reflect)\.(definePropert(y|ies)|setPrototypeOf|set|deleteProperty)|Atomics\.\w+)$/;
 
@@ -36,14 +48,29 @@ function keyed(kind: 'set' | 'map'): (call: Call) => Cell {
   return (call) => {
     const made = call.isNew ? call.site.make(kind).alone : call.self;
     const given = iterate(call.site, call.argument(0));
-    const items = kind === 'map' ? iterate(call.site, given, 'entries') : given;
-    compare(items, items);
+    const [keys, values] = kind === 'map' ? partsOfEntries(call.site, given) : [given, given];
+    compare(keys, keys);
     made.each((collection) => {
       if (collection.isPrimitive) return;
-      for (const key of kind === 'map' ? ([ANY, MAP_KEYS] as const) : ([ANY] as const))
-        collection.field(key).include(items);
+      collection.field(ANY).include(values);
+      if (kind === 'map') collection.field(MAP_KEYS).include(keys);
     });
     return made;
+  };
+}
+
+const partsOfEntries = (site: Site, entries: Cell): Cell[] =>
+  [0, 1].map((position) => elementAt(site, entries, position, (other) => read(site, other, ANY)));
+
+function grouped(kind: 'object' | 'map'): (call: Call) => Cell {
+  return (call) => {
+    const items = iterate(call.site, call.argument(0));
+    const keys = call.callBack(call.argument(1), NOTHING.alone, [items, SCALAR.alone]);
+    const groups = call.site.make(kind);
+    groups.field(ANY).add(collect(call.site, items));
+    if (kind === 'map') compare(keys, groups.field(MAP_KEYS).include(keys));
+    else inspect(call.site, keys);
+    return groups.alone;
   };
 }
 
@@ -64,9 +91,8 @@ function sharedValue({ site, self }: Call): Cell {
     const initialiser = cached(site.world.sharedInitialisers, holder, () => {
       const frame = new Frame(site.world.contextOf(holder.node ?? site.node), site.node);
       const start = frame.at(site.node);
-      holder
-        .field('value')
-        .include(implicitCall(start, 'make', read(start, holder.alone, 'initialValue'), holder.alone));
+      const make = (): Cell => implicitCall(start, 'make', read(start, holder.alone, 'initialValue'), holder.alone);
+      later(() => holder.field('value').include(make()), site.world.budget.common);
       return frame;
     });
     site.frame.initialisers.add(initialiser);
@@ -93,7 +119,7 @@ const KNOWN = new Map<string, (call: Call) => Cell>(
       write(call.site, call.self, 'value', call.argument(0));
       return NOTHING.alone;
     },
-    'Boolean Array.isArray Object.isFrozen': () => SCALAR.alone,
+    'Boolean Array.isArray Object.isFrozen sumida:operators': () => SCALAR.alone,
     'Object.is': (call) => {
       compare(call.argument(0), call.argument(1));
       return SCALAR.alone;
@@ -103,6 +129,9 @@ const KNOWN = new Map<string, (call: Call) => Cell>(
       const sources = call.argumentsFrom(1);
       touchFields(call.site, sources);
       write(call.site, call.argument(0), ANY, SCALAR.alone);
+      eachHolder(call.argument(0), ANY, ({ contents, isPrimitive }) => {
+        if (!isPrimitive) contents.each((held) => isSetter(held) && inspect(call.site, sources));
+      });
       call.argument(0).each((target) => {
         if (target.kind === 'object') target.copies.include(sources);
         else if (!target.isPrimitive) write(call.site, target.alone, ANY, read(call.site, sources, ANY));
@@ -111,15 +140,21 @@ const KNOWN = new Map<string, (call: Call) => Cell>(
     },
     'Object.values': (call) => collect(call.site, read(call.site, call.argument(0), ANY)).alone,
     'Object.entries': (call) =>
-      collect(call.site, pairOf(call.site, read(call.site, call.argument(0), ANY)).alone).alone,
+      collect(call.site, tupleOf(call.site, [SCALAR.alone, read(call.site, call.argument(0), ANY)], 'entry').alone)
+        .alone,
     'Object.fromEntries': ({ site, positional, rest }) => {
       const entries = iterate(site, union(...positional, rest ?? NOTHING.alone));
-      site
-        .make('object')
-        .field(ANY)
-        .include(iterate(site, entries, 'entries'));
+      site.make('object').field(ANY).include(partsOfEntries(site, entries)[1]!);
       return site.make('object').alone;
     },
+    'Object.create': (call) => {
+      const made = call.site.make('object');
+      made.prototype.include(call.argument(0));
+      if (call.positional.length !== 1 || call.rest) made.field(ANY).include(escape(call.site, call.argumentsFrom(1)));
+      return made.alone;
+    },
+    'Object.groupBy': grouped('object'),
+    'Map.groupBy': grouped('map'),
     'Array Array.of': (call) => collect(call.site, call.argumentsFrom(0)).alone,
     'Array.from': (call) => {
       const items = union(iterate(call.site, call.argument(0)), NOTHING.alone);

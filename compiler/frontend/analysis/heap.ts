@@ -1,32 +1,28 @@
 import type ts from 'typescript';
-import type { Frame } from './frames.js';
+import type { Frame, Site } from './frames.js';
 import type { Input } from './input.js';
+import { currentTask, later, spend, type Task } from './work.js';
 
-// The analysis runs the project on abstract values, ignoring the order of statements. Each variable, field and
-// expression is a `Cell` of all the values that it may ever hold. Cells only grow, and whatever depends on one
+// The analysis runs the project on abstract values, mostly ignoring the order of statements. Each variable, field
+// and expression is a `Cell` of all the values that it may ever hold. Cells only grow, and whatever depends on one
 // subscribes to it, so each function body is walked once for each `Frame` and loops need no special care.
-
-const pending: (() => void)[] = [];
-
-/** Puts work off until `settle`, which keeps the stack shallow however long a chain of calls is. */
-export function later(work: () => void): void {
-  pending.push(work);
-}
-
-/** Runs until no cell can grow. */
-export function settle(): void {
-  while (pending.length > 0) for (const work of pending.splice(0)) work();
-}
 
 /** Past this many different strings, a cell holds "any scalar", so that large tables cost little. */
 const MOST_TEXTS = 32;
 
 export class Cell {
   readonly values = new Set<Value>();
-  private readonly listeners: ((value: Value) => void)[] = [];
+  /** For `a ?? b`, the cell of `a`: whatever that holds is certainly what the expression gives. */
+  preferred?: Cell;
+  private listeners?: [Task, (value: Value) => void][];
+  private sources?: Map<Cell, Task>;
   private texts = 0;
 
-  constructor(private readonly fixed?: Value) {
+  /** Whatever is added to it is added to `whole` too. */
+  constructor(
+    private readonly fixed?: Value,
+    private readonly whole?: Cell,
+  ) {
     if (fixed) this.values.add(fixed);
   }
 
@@ -34,19 +30,37 @@ export class Cell {
     if (this.values.has(value)) return;
     if (value.kind === 'scalar' && value !== SCALAR && ++this.texts > MOST_TEXTS) return this.add(SCALAR);
     this.values.add(value);
-    for (const listener of this.listeners) later(() => listener(value));
+    this.whole?.add(value);
+    if (this.listeners) for (const [task, listener] of this.listeners) later(() => listener(value), task);
   }
 
   /** Calls the listener once with each value, present or future. */
   each(listener: (value: Value) => void): void {
+    if (!spend()) return;
     if (this.fixed) return listener(this.fixed);
-    this.listeners.push(listener);
-    for (const value of [...this.values]) listener(value);
+    (this.listeners ??= []).push([currentTask(), listener]);
+    let present = this.values.size;
+    for (const value of this.values) {
+      if (present-- === 0 || !spend()) break;
+      listener(value);
+    }
   }
 
   include(...sources: readonly Cell[]): this {
-    for (const source of sources) source.each((value) => this.add(value));
+    for (const source of sources) {
+      if (source.fixed) this.add(source.fixed);
+      else if (this.sources?.get(source) !== currentTask()) {
+        (this.sources ??= new Map()).set(source, currentTask());
+        source.each((value) => this.add(value));
+      }
+    }
     return this;
+  }
+
+  /** Whether the objects that it stands for pass the test, whichever way the code runs. Ask only after `settle`. */
+  isSurely(test: (value: Value) => boolean): boolean {
+    const objects = [...this.values].filter(({ isPrimitive }) => !isPrimitive);
+    return (objects.length > 0 && objects.every(test)) || !!this.preferred?.isSurely(test);
   }
 
   /** The value, if there is just one. Ask only after `settle`. */
@@ -60,7 +74,7 @@ export const union = (...sources: readonly Cell[]): Cell => new Cell().include(.
 /** A field whose name is not known, and the elements of a collection. */
 export const ANY = Symbol('any');
 
-/** A field's name, or a variable's declaration. */
+/** A field's name, a position in an array, or a variable's declaration or assignment. */
 export type Key = string | typeof ANY | ts.Node;
 
 export type Kind =
@@ -101,8 +115,8 @@ export class Value {
   readonly copies = new Cell();
   readonly prototype = new Cell();
   readonly members = new Map<Key, Member[]>();
-  /** The keys that any code assigns after their declaration. */
-  readonly changed = new Set<Key>();
+  /** The keys that any code assigns after their declaration, and where. */
+  readonly changed = new Map<Key, Set<Site>>();
   /** The keys that are assigned while records flow. */
   readonly changedAtRunTime = new Set<Key>();
   /** Whether code that cannot be followed has had it. */
@@ -119,11 +133,7 @@ export class Value {
   ) {}
 
   field(key: Key): Cell {
-    return cached(this.fields, key, () => {
-      const cell = new Cell();
-      this.contents.include(cell);
-      return cell;
-    });
+    return cached(this.fields, key, () => new Cell(undefined, this.contents));
   }
 
   get isPrimitive(): boolean {
@@ -135,7 +145,7 @@ export const SCALAR: Value = new Value('scalar');
 export const NOTHING: Value = new Value('nothing');
 
 /** Whether a change to one of `keys` can show in `key`. */
-export const affects = (keys: ReadonlySet<Key>, key: Key): boolean =>
+export const affects = (keys: Pick<ReadonlySet<Key>, 'has' | 'size'>, key: Key): boolean =>
   key === ANY ? keys.size > 0 : keys.has(key) || keys.has(ANY);
 
 export function cached<K, V>(

@@ -2,7 +2,7 @@ import type ts from 'typescript';
 import type { LoweredMethod } from '../../../runtime/plan/lowered.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { MethodFacts, ParameterRole } from '../../facts.js';
-import { lowerMethod } from '../lowering/method.js';
+import { lowerMethod, unlowered } from '../lowering/method.js';
 import { Output } from '../lowering/scope.js';
 import { Constants } from './constants.js';
 import { factsOf } from './method-facts.js';
@@ -26,7 +26,7 @@ export function createAnalyser(program: ts.Program, isProjectSource: (file: ts.S
   return {
     analyse: (owner, method, roles) => factsOf(project(), project().entry(owner, method, roles), roles),
     lower(owner, method) {
-      project().entry(owner, method);
+      if (!project().hasFollowed(project().entry(owner, method))) return unlowered('a method too intricate to follow');
       const { revision } = project();
       if (shared?.revision !== revision) shared = { revision, output: new Output(new Constants(project())) };
       return lowerMethod(shared.output, owner, method);

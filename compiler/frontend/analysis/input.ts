@@ -9,7 +9,8 @@ export class Input {
   readonly record = this.part('record');
   readonly list = this.part('list');
   readonly reads = new Set<string>();
-  readonly writes = new Map<string, FieldWrite>();
+  /** `targets` is all that the object which is assigned to may be. */
+  readonly writes: (Pick<FieldWrite, 'field' | 'value'> & { readonly node: ts.Node; readonly targets: Cell })[] = [];
   readonly forwardedTo = new Set<Destination>();
   readonly aggregates = new Map<string, Aggregate>();
   /** For a `Result`, what it is given. */

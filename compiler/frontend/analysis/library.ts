@@ -11,6 +11,7 @@ const CONVERSIONS = ['toString', 'valueOf', 'toJSON', 'Symbol.toPrimitive', 'Sym
 /** The values are read to any depth, as `JSON.stringify` does, but neither changed nor kept. */
 export function inspect(site: Site, ...sources: readonly Cell[]): void {
   const look = (value: Value, sink: Cell): void => {
+    if (value.isPrimitive) return;
     if (value.input) return void (value.input.readsAll = value.input.needsRecords = true);
     if (value.kind === 'function' && !isGetter(value)) return;
     if (value.kind === 'regexp' && value.name!.includes('y')) site.noteWrite(value, 'lastIndex');
@@ -24,7 +25,8 @@ export function inspect(site: Site, ...sources: readonly Cell[]): void {
       sink.include(implicitCall(site, 'convert', methods, value.alone));
     }
   };
-  for (const source of sources) source.each((value) => value.isPrimitive || site.sink('inspected', look).add(value));
+  for (const source of sources)
+    if (source !== SCALAR.alone) source.each((value) => value.isPrimitive || site.sink('inspected', look).add(value));
 }
 
 /**
@@ -49,6 +51,9 @@ function exploit(site: Site, value: Value, pool: Cell): void {
   value.input?.lose();
   site.noteRead(value, ANY);
   if (value.kind === 'foreign') return void pool.include(heldFor(site, value));
+  // It may be given fields, or have its elements moved.
+  if (value.kind === 'object') value.field(ANY).add(SCALAR);
+  if (value.kind === 'array') value.field(ANY).include(value.contents, SCALAR.alone);
   if (value.kind === 'bound' || value.kind === 'function') {
     pool.include(new Call(site, pool, [], pool).to(value.alone));
     if (value.kind === 'bound') return;
@@ -132,18 +137,26 @@ const COLLECTION_TYPES = /(Array|Map|Set|Iterator|Generator)$/;
 /** A call into a package, or of a method of something that a package made. */
 export function callLibrary(call: Call, callee: Value): void {
   const { site } = call;
-  const node = call.depth === 0 && ts.isCallExpression(site.node) ? site.node : undefined;
-  const declaration = node && site.world.checker.getResolvedSignature(node)?.declaration;
-  noteSequential(site, declaration && [declaration]);
-  if (node && callBuiltInMethod(call, node, declaration)) return;
-
-  const pool = escape(site, call.argumentsFrom(0));
-  if (callee.kind === 'foreign') {
+  const pools = call.once('package', () => handOver(call));
+  if (callee.kind !== 'foreign') return;
+  pools.each((outside) => {
+    const pool = outside.field(ANY);
     const held = heldFor(site, callee);
     pool.include(held);
     held.each((value) => value.kind === 'function' && call.callBack(value.alone, call.self, [], pool));
     if (!site.frame.context.atRunTime) callee.field(ANY).include(pool);
-  }
+  });
+}
+
+/** What happens whichever package is called. Returns what stands for the package, or nothing if it got nothing. */
+function handOver(call: Call): Cell {
+  const { site } = call;
+  const node = call.depth === 0 && ts.isCallExpression(site.node) ? site.node : undefined;
+  const declaration = node && site.world.checker.getResolvedSignature(node)?.declaration;
+  noteSequential(site, declaration && [declaration]);
+  if (node && callBuiltInMethod(call, node, declaration)) return new Cell();
+
+  const pool = escape(site, call.argumentsFrom(0));
   // An object that inherits from a package's class hands itself over in each inherited call.
   if (!call.isNew && node?.expression.kind !== ts.SyntaxKind.SuperKeyword) {
     call.self.each((receiver) => {
@@ -154,6 +167,7 @@ export function callLibrary(call: Call, callee: Value): void {
     });
   }
   call.result.include(unlessScalar(call, () => pool));
+  return site.make('foreign').alone;
 }
 
 /**
@@ -172,7 +186,8 @@ function callBuiltInMethod(call: Call, { expression }: ts.CallExpression, declar
   call.self.each((receiver) => {
     if (receiver.kind !== 'foreign' && receiver.kind !== 'global') return;
     if (isOfCollection) callNative(call, receiver, name);
-    else if (receiver.kind === 'foreign' && MUTATORS.test(name)) site.noteWrite(receiver, ANY);
+    else if (receiver.kind === 'foreign' && MUTATORS.test(name))
+      site.noteWrite(receiver, ANY, declaration && call.self);
   });
   if (!isOfCollection || !declaration) return false;
   call.result.include(unlessScalar(call, () => site.make('foreign').alone));

@@ -1,13 +1,12 @@
 import ts from 'typescript';
 import type { FieldWrite } from '../../facts.js';
 import { alternativesOf, fieldTypeOf, NULLISH } from '../field-type.js';
-import { spanOf } from '../span.js';
 import { implicitCall } from './calls.js';
 import type { Site } from './frames.js';
 import { ANY, Cell, type Key, NOTHING, SCALAR, union, type Value } from './heap.js';
 import type { Input } from './input.js';
 import { inspect } from './library.js';
-import { isCollectionMethod, isNativeMethod, resume } from './natives.js';
+import { isCollectionMethod, isNativeMethod, MAP_KEYS, resume } from './natives.js';
 
 /** Calls `use` with each key that `names` may give. */
 export function eachKey(site: Site, names: Cell, use: (key: Key) => void): void {
@@ -19,7 +18,7 @@ export function eachKey(site: Site, names: Cell, use: (key: Key) => void): void 
 }
 
 /** Visits the objects, those copied into them, and their prototypes up to the one that declares `key`. */
-function eachHolder(objects: Cell, key: Key, visit: (holder: Value, isCopied: boolean) => void): void {
+export function eachHolder(objects: Cell, key: Key, visit: (holder: Value, isCopied: boolean) => void): void {
   const seen = new Set<Value>();
   const reach = (holder: Value, isCopied: boolean): void => {
     visit(holder, isCopied);
@@ -32,7 +31,7 @@ function eachHolder(objects: Cell, key: Key, visit: (holder: Value, isCopied: bo
 }
 
 export const isGetter = (value: Value): boolean => value.kind === 'function' && ts.isGetAccessor(value.node!);
-const isSetter = (value: Value): boolean => value.kind === 'function' && ts.isSetAccessor(value.node!);
+export const isSetter = (value: Value): boolean => value.kind === 'function' && ts.isSetAccessor(value.node!);
 
 function heldAt(holder: Value, key: Key): Cell[] {
   return key === ANY ? [holder.contents] : [holder.field(key), holder.field(ANY)];
@@ -52,6 +51,7 @@ export function read(site: Site, objects: Cell, key: Key, self = objects): Cell 
     if (!isCopied) site.noteRead(holder, key === 'length' || key === 'size' ? lengthKey(holder, key) : key);
     if (holder.input) return readInput(site, holder, holder.input, key).each(take);
     if (key === 'constructor') result.add(site.world.constructors.get(holder) ?? NOTHING);
+    if (isBuiltIn(holder, key)) result.add(SCALAR);
     if (holder.kind === 'global') result.add(site.world.memberOfGlobal(holder, key));
     if (holder.kind === 'foreign') return void result.include(holder.alone, holder.contents);
     if (holder.kind !== 'object' && holder.kind !== 'class' && holder.kind !== 'global' && key !== ANY) {
@@ -64,6 +64,9 @@ export function read(site: Site, objects: Cell, key: Key, self = objects): Cell 
   });
   return result;
 }
+
+const isBuiltIn = ({ kind }: Value, key: Key): boolean =>
+  kind === 'class' ? key === 'name' : kind === 'object' && (key === 'toString' || key === 'toLocaleString');
 
 const isForCollectionsOnly = (key: Key): boolean =>
   typeof key === 'string' &&
@@ -107,7 +110,7 @@ export function write(site: Site, objects: Cell, key: Key, values: Cell, source?
   });
   objects.each((object) => {
     if (object.isPrimitive) return;
-    site.noteWrite(object, key);
+    site.noteWrite(object, key, objects);
     const { input } = object;
     (key === '__proto__' ? object.prototype : object.field(key)).include(values);
     if (!input) return;
@@ -115,8 +118,7 @@ export function write(site: Site, objects: Cell, key: Key, values: Cell, source?
     if (typeof key !== 'string') return void (input.writesAll = true);
     for (const code of codeOfModel(site, input, key)) code.each(runSetter);
     const value = source && assignedType(site.world.checker, source);
-    const at = spanOf(site.node);
-    input.writes.set(`${key} ${at.file}:${site.node.pos}`, { field: key, at, ...(value && { value }) });
+    input.writes.push({ field: key, node: site.node, targets: objects, value });
   });
 }
 
@@ -144,7 +146,7 @@ export function iterate(site: Site, iterables: Cell, purpose = ''): Cell {
     if (iterable.kind === 'scalar') return items.add(SCALAR);
     if (iterable.input) return items.add(iterable.input.record);
     if (iterable.kind === 'iterator') resume(site, iterable);
-    if (iterable.kind === 'map') items.add(pairOf(site, read(site, iterable.alone, ANY)));
+    if (iterable.kind === 'map') items.add(entryOf(site, iterable));
     else if (iterable.kind !== 'object') items.include(read(site, iterable.alone, ANY));
     else {
       const call = (name: string): Cell => implicitCall(site, name, read(site, iterable.alone, name), iterable.alone);
@@ -163,8 +165,35 @@ export function collect(site: Site, elements: Cell, kind: 'array' | 'iterator' =
   return collection;
 }
 
-/** An entry such as `[key, value]`. Positions are not kept apart. */
-export const pairOf = (site: Site, parts: Cell): Value => collect(site, union(parts, SCALAR.alone), 'array', 'pair');
+/** An array whose positions are kept apart, until something moves its elements. */
+export function tupleOf(site: Site, parts: readonly Cell[], purpose = ''): Value {
+  const tuple = site.make('array', purpose);
+  parts.forEach((part, position) => tuple.field(String(position)).include(part));
+  return tuple;
+}
+
+/** What `entries` gives: `[key, value]`. */
+export function entryOf(site: Site, collection: Value): Value {
+  const { kind } = collection;
+  const values = kind === 'map' ? collection.field(ANY) : read(site, collection.alone, ANY);
+  site.noteRead(collection, ANY);
+  return tupleOf(
+    site,
+    [kind === 'map' ? collection.field(MAP_KEYS) : kind === 'set' ? values : SCALAR.alone, values],
+    'entry',
+  );
+}
+
+/** What the arrays hold at a position. `ofOther` gives the same for anything that is not an array. */
+export function elementAt(site: Site, arrays: Cell, position: number, ofOther: (other: Cell) => Cell): Cell {
+  const result = union(NOTHING.alone);
+  arrays.each((array) => {
+    if (array.kind !== 'array') return void result.include(ofOther(array.alone));
+    site.noteRead(array, ANY);
+    result.include(...heldAt(array, String(position)));
+  });
+  return result;
+}
 
 /** Notes that values on the left are compared by identity with values on the right. */
 export function compare(left: Cell, right: Cell): void {

@@ -1,14 +1,15 @@
 import ts from 'typescript';
-import type { MethodFacts, ParameterFacts, ParameterRole } from '../../facts.js';
+import type { FieldWrite, MethodFacts, ParameterFacts, ParameterRole } from '../../facts.js';
 import { spanOf } from '../span.js';
 import type { Input } from './input.js';
+import { onlyLoopOver, orderedIn } from './list-order.js';
 import { preservedIn } from './preserved.js';
 import type { Entry, Project } from './project.js';
-import { findAll, nameOf, parametersOf, symbolAt } from './syntax.js';
-import type { World } from './world.js';
+import { findAll, functionAround } from './syntax.js';
 
 /** Reads the facts off a method that has been run. */
 export function factsOf(project: Project, entry: Entry, roles: readonly ParameterRole[]): MethodFacts {
+  if (!project.hasFollowed(entry)) return worstFacts(entry, roles);
   // This also finds the records that are kept, so it comes before the parameters.
   const state = project.owners.stateUsedBy(entry.frame);
   const sequential = [...entry.frame.withCallees()].find((frame) => frame.sequential)?.sequential;
@@ -16,7 +17,7 @@ export function factsOf(project: Project, entry: Entry, roles: readonly Paramete
   const keys = new Map(read.toReversed().flatMap(({ key, node }) => (key === undefined ? [] : [[key, node] as const])));
   return {
     parameters: entry.inputs.map((input, position) =>
-      input && roles[position] !== 'result' ? parameterFacts(project.world, entry, input, roles) : undefined,
+      input && roles[position] !== 'result' ? parameterFacts(project, entry, input, roles) : undefined,
     ),
     state,
     ...(sequential && { sequentialCall: { name: sequential.name, at: spanOf(sequential.node) } }),
@@ -27,36 +28,55 @@ export function factsOf(project: Project, entry: Entry, roles: readonly Paramete
   };
 }
 
-function parameterFacts(world: World, entry: Entry, input: Input, roles: readonly ParameterRole[]): ParameterFacts {
+/** What is safe to assume of any method. */
+function worstFacts({ inputs }: Entry, roles: readonly ParameterRole[]): MethodFacts {
+  const lost = {
+    reads: 'all',
+    writes: 'all',
+    forwardedTo: [],
+    preservedIn: [],
+    orderedIn: [],
+    streamable: false,
+  } as const;
+  return {
+    parameters: inputs.map((input, position) => (input && roles[position] !== 'result' ? lost : undefined)),
+    state: [],
+    unfollowed: true,
+    arguments: { keys: [], computed: true },
+  };
+}
+
+function parameterFacts(project: Project, entry: Entry, input: Input, roles: readonly ParameterRole[]): ParameterFacts {
   const role = roles[input.position];
-  const isUntouched = !input.writesAll && input.writes.size === 0 && !input.compared;
+  const isUntouched = !input.writesAll && input.writes.length === 0 && !input.compared;
+  const loop = role === 'list' ? onlyLoopOver(project.world, entry, input.position) : undefined;
   return {
     reads: input.readsAll ? 'all' : [...input.reads].sort(),
-    writes: input.writesAll
-      ? 'all'
-      : [...input.writes.values()].sort((a, b) => a.at.line - b.at.line || a.at.column - b.at.column),
+    writes: input.writesAll ? 'all' : writesTo(entry, input),
     forwardedTo: [...input.forwardedTo].sort(),
-    preservedIn: preservedIn(entry, input, roles),
-    streamable: isUntouched || (role === 'list' && isVisitedOnce(world, entry, input.position)),
+    preservedIn: preservedIn(entry, input, roles, project.owners),
+    orderedIn: loop ? orderedIn(project.world, loop, roles) : [],
+    streamable: isUntouched || !!loop,
     ...(role === 'group' && !input.needsRecords && { aggregates: [...input.aggregates.values()] }),
   };
 }
 
-/** Whether, apart from asking its length, the method uses the list only for one `for...of` that runs at most once. */
-function isVisitedOnce(world: World, { functions }: Entry, position: number): boolean {
-  const method = functions.only?.node;
-  if (!method || !ts.isMethodDeclaration(method) || world.mentionsArguments(method)) return false;
-  const parameter = parametersOf(method)[position];
-  if (!parameter || parameter.dotDotDotToken || !ts.isIdentifier(parameter.name)) return false;
-  const [use, ...others] = findAll(method, ts.isIdentifier).filter(
-    (name) =>
-      name !== parameter.name &&
-      name.text === nameOf(parameter.name) &&
-      symbolAt(world.checker, name)?.valueDeclaration === parameter &&
-      !(ts.isPropertyAccessExpression(name.parent) && name.parent.name.text === 'length'),
-  );
-  if (!use || others.length > 0 || !ts.isForOfStatement(use.parent) || use.parent.expression !== use) return false;
-  const repeats = (node: ts.Node): boolean =>
-    ts.isIterationStatement(node, false) || ts.isFunctionLike(node) || ts.isClassLike(node);
-  return ts.findAncestor(use.parent.parent, repeats) === method;
+/** One for each field and place, in the order of the source. */
+function writesTo({ functions }: Entry, input: Input): FieldWrite[] {
+  const writes = new Map<string, FieldWrite>();
+  for (const { field, node, targets, value } of input.writes) {
+    const at = spanOf(node);
+    const certain = targets.isSurely((target) => target === input.record) && !isOptional(node, functions.only?.node);
+    const id = `${field} ${at.file}:${node.pos}`;
+    if (!writes.get(id)?.certain) writes.set(id, { field, at, certain, ...(value && { value }) });
+  }
+  return [...writes.values()].sort((a, b) => a.at.line - b.at.line || a.at.column - b.at.column);
+}
+
+/** Whether it lies in a helper that has branches, which this caller may never take, as with `inPlace = false`. */
+function isOptional(node: ts.Node, method: ts.Node | undefined): boolean {
+  if (ts.findAncestor(node, (ancestor) => ancestor === method)) return false;
+  const isBranch = (part: ts.Node): part is ts.Node =>
+    ts.isIfStatement(part) || ts.isSwitchStatement(part) || ts.isConditionalExpression(part);
+  return findAll(functionAround(node) ?? node, isBranch).some(({ pos }) => pos < node.pos);
 }

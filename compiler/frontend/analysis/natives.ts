@@ -1,11 +1,12 @@
 import type { Aggregate } from '../../../runtime/plan/steps.js';
 import type { Destination } from '../../facts.js';
 import { type Call, implicitCall } from './calls.js';
+import { noteSpreadOver } from './expressions.js';
 import type { Site } from './frames.js';
 import { ANY, Cell, NOTHING, SCALAR, union, type Value } from './heap.js';
 import type { Input } from './input.js';
 import { escape, inspect } from './library.js';
-import { collect, compare, iterate, pairOf, read, touchFields } from './members.js';
+import { collect, compare, entryOf, isGetter, iterate, read, touchFields } from './members.js';
 
 /** A method of arrays, sets, maps, iterators and lists. `items` is what the receiver holds. */
 type Method = (call: Call, items: Cell, receiver: Value) => Cell;
@@ -24,7 +25,8 @@ const scalar: Method = () => SCALAR.alone;
 const itself: Method = (_call, _items, receiver) => receiver.alone;
 const change: Method = (call, _items, receiver) => {
   if (receiver.input) receiver.input.lose();
-  call.site.noteWrite(receiver, ANY);
+  call.site.noteWrite(receiver, ANY, call.self);
+  if (receiver.kind === 'array') receiver.field(ANY).include(receiver.contents);
   return SCALAR.alone;
 };
 const store =
@@ -85,10 +87,7 @@ const COLLECTION_METHODS = new Map<string, readonly Method[]>(
     'join toString toLocaleString': [join],
     values: [(call, items) => collect(call.site, items, 'iterator').alone],
     keys: [(call, items, receiver) => collect(call.site, keysOf(receiver, items), 'iterator').alone],
-    entries: [
-      ({ site }, _items, receiver) =>
-        collect(site, pairOf(site, read(site, receiver.alone, ANY)).alone, 'iterator').alone,
-    ],
+    entries: [({ site }, _items, receiver) => collect(site, entryOf(site, receiver).alone, 'iterator').alone],
     'Symbol.iterator': [({ site }, _items, receiver) => collect(site, iterate(site, receiver.alone), 'iterator').alone],
     'push unshift': [store(0), change],
     'pop shift': [change, item],
@@ -146,7 +145,7 @@ export function isNativeMethod(holder: Value, name: string): boolean {
 
 /** Taking from an iterator uses it up, and runs more of its generator. */
 export function resume(site: Site, iterator: Value): void {
-  site.noteWrite(iterator, ANY);
+  site.noteWrite(iterator, ANY, iterator.alone);
   if (iterator.frame?.context === site.frame.context) return;
   const given = iterator.field('arguments');
   implicitCall(site, 'resume', iterator.field('generator'), iterator.field('this'), given, given, given, given, given);
@@ -171,11 +170,15 @@ function resultOf(call: Call, receiver: Value, name: string): Cell {
     return input!.list.alone;
   }
   if (kind === 'regexp') {
+    // Only a guess at state, since a search that runs until it fails leaves nothing behind.
     if (/[gy]/.test(receiver.name!)) site.noteWrite(receiver, 'lastIndex');
     inspect(site, call.argumentsFrom(0));
     return name === 'test' ? SCALAR.alone : site.make('foreign').alone;
   }
-  if (OF_OBJECTS.test(name)) return join(call, receiver.alone, receiver);
+  if (OF_OBJECTS.test(name)) {
+    noteSpreadOver(site.frame, receiver.alone, [ANY]);
+    return join(call, receiver.alone, receiver);
+  }
   const steps = COLLECTION_METHODS.get(name);
   if (!steps || kind === 'record' || kind === 'result') return escape(site, receiver.alone, call.argumentsFrom(0));
   if (kind === 'iterator') resume(site, receiver);
@@ -223,6 +226,7 @@ export function deliver(site: Site, records: Cell, destination: Destination): vo
     else if (record.kind !== 'object') inspect(site, record.alone);
     else {
       inspect(site, record.contents);
+      record.contents.each((held) => isGetter(held) && inspect(site, implicitCall(site, 'get', held.alone, records)));
       sink.include(record.copies, record.prototype);
     }
   };

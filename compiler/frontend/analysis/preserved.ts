@@ -5,6 +5,7 @@ import type { Frame } from './frames.js';
 import { ANY, type Cell, type Value } from './heap.js';
 import type { Input } from './input.js';
 import type { Entry } from './project.js';
+import type { Owners } from './state.js';
 import { nameOf, symbolAt, unwrap } from './syntax.js';
 import { variableOf } from './variables.js';
 
@@ -26,9 +27,10 @@ export function preservedIn(
   entry: Entry,
   input: Input,
   roles: readonly ParameterRole[],
+  owners: Owners,
 ): ParameterFacts['preservedIn'] {
   if (input.writesAll) return [];
-  const unwritten: Fields = { except: [...input.writes.values()].map(({ field }) => field) };
+  const unwritten: Fields = { except: input.writes.map(({ field }) => field) };
   // What a package adds to a `Result` is not known.
   const results = entry.inputs.flatMap((result, position) =>
     result && roles[position] === 'result' && !result.writesAll ? [[position, result.added] as const] : [],
@@ -36,7 +38,10 @@ export function preservedIn(
   return [...results, ['return', entry.frame.returned] as const].flatMap(([destination, cell]) => {
     const records = [...cell.values].filter(({ kind }) => kind !== 'nothing');
     const isSingle = roles[input.position] === 'record';
-    const fields = records.map((record) => fieldsFrom(input, record, isSingle)).reduce(common, common(unwritten, ALL));
+    // An object that is kept may have been made from the input of an earlier call.
+    const fields = records
+      .map((record) => (owners.keeps(record) ? NONE : fieldsFrom(input, record, isSingle)))
+      .reduce(common, common(unwritten, ALL));
     return records.length === 0 || ('only' in fields && fields.only.length === 0) ? [] : [{ destination, fields }];
   });
 }
@@ -76,7 +81,7 @@ function fieldsFrom(input: Input, record: Value, isSingle: boolean): Fields {
   }
   const size = (fields: Fields): number => ('only' in fields ? fields.only.length : Number.MAX_SAFE_INTEGER);
   const [best = NONE] = [...sources.values()].sort((a, b) => size(b) - size(a));
-  return common(best, { except: [...changed].filter((key) => typeof key === 'string') });
+  return common(best, { except: [...changed.keys()].filter((key) => typeof key === 'string') });
 }
 
 const withField = (fields: Fields, name: string): Fields =>

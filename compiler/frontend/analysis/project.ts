@@ -3,7 +3,7 @@ import type { ParameterRole } from '../../facts.js';
 import { Call } from './calls.js';
 import { defineClass } from './classes.js';
 import { Context, Frame } from './frames.js';
-import { cached, type Cell, NOTHING, reachable, SCALAR, settle, Value } from './heap.js';
+import { cached, Cell, NOTHING, reachable, SCALAR, Value } from './heap.js';
 import { Input } from './input.js';
 import { collect, read } from './members.js';
 import { deliver } from './natives.js';
@@ -20,7 +20,9 @@ import {
   nameOf,
   parametersOf,
   sumidaDecoratorName,
+  symbolAt,
 } from './syntax.js';
+import { settle, type Task } from './work.js';
 import type { World } from './world.js';
 
 /** One operator method, run on abstract arguments. */
@@ -30,6 +32,7 @@ export interface Entry {
   readonly functions: Cell;
   /** By position; undefined for a value. */
   readonly inputs: readonly (Input | undefined)[];
+  readonly task: Task;
 }
 
 /**
@@ -41,20 +44,24 @@ export class Project {
   private readonly entries = new Map<Value, Map<string, Entry>>();
   /** An array given as a value parameter lasts from call to call, like a field. */
   private readonly valueArrays = new Map<Value, ts.Node>();
-  private knownOwners: Owners | undefined;
+  private knownOwners: { revision: number; owners: Owners } | undefined;
   /** Grows whenever more code has been run, which may prove earlier conclusions wrong. */
   revision = 0;
 
   constructor(readonly world: World) {
-    for (const file of world.files) for (const statement of file.statements) walk(world.moduleFrame(file), statement);
-    settle();
+    this.runInCommon(() => {
+      for (const file of world.files) for (const statement of file.statements) walk(world.moduleFrame(file), statement);
+    });
     const surveyed = this.runOperators(0);
     this.runTheRest();
     this.runOperators(surveyed);
   }
 
   get owners(): Owners {
-    return (this.knownOwners ??= new Owners(this.world, this.valueArrays));
+    const { revision } = this;
+    if (this.knownOwners?.revision !== revision)
+      this.knownOwners = { revision, owners: new Owners(this.world, this.valueArrays) };
+    return this.knownOwners.owners;
   }
 
   instanceOf(owner: ts.ClassLikeDeclaration): Value {
@@ -80,24 +87,33 @@ export class Project {
         if (role === 'value' || !input) return this.valueParameter(frame, parametersOf(method)[position]);
         return role === 'record' ? input.record : role === 'list' || role === 'view' ? input.list : input.part(role);
       });
-      const functions = read(site, instance.alone, name);
-      frame.returned.include(
-        new Call(
+      const functions = new Cell();
+      const task = this.run(() => {
+        const call = new Call(
           site,
           instance.alone,
           values.map(({ alone }) => alone),
-        ).to(functions),
-      );
-      deliver(site, frame.returned, 'return');
-      this.settle();
-      return { frame, functions, inputs };
+        );
+        frame.returned.include(call.to(functions.include(read(site, instance.alone, name))));
+        deliver(site, frame.returned, 'return');
+      });
+      return { frame, functions, inputs, task };
     });
   }
 
-  private settle(): void {
-    settle();
-    this.knownOwners = undefined;
+  /** Whether all that the operator runs was followed to its end. */
+  hasFollowed({ task }: Entry): boolean {
+    return !task.isAbandoned && !this.world.budget.common.isAbandoned;
+  }
+
+  private run(start: () => void): Task {
     this.revision++;
+    return this.world.budget.run(start);
+  }
+
+  private runInCommon(start: () => void): void {
+    this.revision++;
+    settle(this.world.budget.common, start);
   }
 
   private valueParameter(frame: Frame, parameter: ts.ParameterDeclaration | undefined): Value {
@@ -111,15 +127,14 @@ export class Project {
   private construct(owner: ts.ClassLikeDeclaration): { instance: Value; construction: Frame } {
     return cached(this.instances, owner, () => {
       const { world } = this;
-      const made =
-        world.classes.find(({ node }) => node === owner) ??
-        defineClass(world.moduleFrame(owner.getSourceFile()), owner);
       const construction = new Frame(new Context(world, false), owner);
       const instance = new Value('object');
-      instance.prototype.include(made.field('prototype'));
-      world.operators.set(instance, made);
-      new Call(construction.at(owner), instance.alone, []).to(made.alone);
-      this.settle();
+      this.runInCommon(() => {
+        const made = world.classesByNode.get(owner) ?? defineClass(world.moduleFrame(owner.getSourceFile()), owner);
+        instance.prototype.include(made.field('prototype'));
+        world.operators.set(instance, made);
+        new Call(construction.at(owner), instance.alone, []).to(made.alone);
+      });
       return { instance, construction };
     });
   }
@@ -150,18 +165,22 @@ export class Project {
     const isLeft = (node: ts.Node): node is ts.FunctionLikeDeclaration =>
       ts.isFunctionLike(node) && 'body' in node && !!node.body && !functionAround(node);
     for (const node of world.files.flatMap((file) => findAll(file, isLeft))) {
-      // Flows are described only by the compiler.
-      if (world.reached.has(node) || nameOf(node.name) === 'describe' || isMarked(world.checker, node, 'FlowPart'))
-        continue;
+      if (world.reached.has(node) || describesFlow(world.checker, node)) continue;
       const site = new Frame(new Context(world, false), node).at(node);
       const owner = ts.isClassElement(node) && hasModifier(node, ts.ModifierFlags.Static) ? node.parent : undefined;
-      const self =
-        world.classes.find((made) => made.node === owner) ?? this.instances.get(node.parent)?.instance ?? NOTHING;
-      new Call(site, self.alone, [], site.make('foreign').alone).to(world.functionOf(node).alone);
-      this.settle();
+      const self = (owner && world.classesByNode.get(owner)) ?? this.instances.get(node.parent)?.instance ?? NOTHING;
+      this.run(() => new Call(site, self.alone, [], site.make('foreign').alone).to(world.functionOf(node).alone));
     }
   }
 }
+
+/** Only the compiler runs such a function, so it changes nothing that an operator sees. */
+const describesFlow = (checker: ts.TypeChecker, node: ts.FunctionLikeDeclaration): boolean =>
+  nameOf(node.name) === 'describe' ||
+  isMarked(checker, node, 'FlowPart') ||
+  findAll(node, ts.isIdentifier).some(
+    (name) => /^(operators|Source|In|Out)$/.test(name.text) && sumidaNameOf(symbolAt(checker, name)) !== undefined,
+  );
 
 const ROLES = new Map<string | undefined, ParameterRole>([
   ['List', 'list'],

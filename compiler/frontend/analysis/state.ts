@@ -55,10 +55,15 @@ export class Owners {
     }
   }
 
-  /** The state that `frame` and its callees use, once for each variable or field: a write if there is one. */
+  /** Whether the object may outlive a call. */
+  keeps(object: Value): boolean {
+    return this.holders.has(object) || this.roots.has(object);
+  }
+
+  /** The state that `frame` and its callees use, once for each variable or field: its surest write, if any. */
   stateUsedBy(frame: Frame): StateUse[] {
     const uses = new Map<unknown, StateUse>();
-    for (const { object, key, node, writes } of [...frame.withCallees()].flatMap(({ accesses }) => accesses)) {
+    for (const { object, key, node, writes, targets } of [...frame.withCallees()].flatMap(({ accesses }) => accesses)) {
       if (object.input || !affects(object.changedAtRunTime, key)) continue;
       const keys: Key[] = writes
         ? [key]
@@ -66,14 +71,20 @@ export class Owners {
       for (const root of keys.map((each) => this.rootOf(object, each))) {
         if (!root || root.scope === 'scratch') continue;
         const id = root.declaration ?? root.name;
-        if (uses.has(id) && (uses.get(id)!.writes || !writes)) continue;
+        const certain = writes && !!targets?.isSurely((target) => this.isState(target, key));
+        const known = uses.get(id);
+        if (known && (known.certain || !writes || (known.writes && !certain))) continue;
         const declaredAt = spanOf(
           ts.getNameOfDeclaration(root.declaration as ts.Declaration) ?? root.declaration ?? node,
         );
-        uses.set(id, { scope: root.scope, name: root.name, declaredAt, usedAt: spanOf(node), writes });
+        uses.set(id, { scope: root.scope, name: root.name, declaredAt, usedAt: spanOf(node), writes, certain });
       }
     }
     return [...uses.values()];
+  }
+
+  private isState(object: Value, key: Key): boolean {
+    return (this.rootOf(object, key)?.scope ?? 'scratch') !== 'scratch';
   }
 
   private rootOf(object: Value, key: Key): Root | undefined {

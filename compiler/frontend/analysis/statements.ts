@@ -4,11 +4,11 @@ import { closure, evaluate, keysOf, referenceTo } from './expressions.js';
 import type { Frame } from './frames.js';
 import { ANY, Cell, NOTHING, SCALAR, union } from './heap.js';
 import { inspect } from './library.js';
-import { collect, compare, eachKey, iterate, read, touchFields } from './members.js';
+import { collect, compare, eachKey, elementAt, iterate, read, touchFields } from './members.js';
 import { hasModifier, isArrayPattern, isPattern, partsOf, symbolAt, unwrap } from './syntax.js';
 import { variableOf } from './variables.js';
 
-/** Runs a statement. Branches and loops need no handling, since order and conditions are ignored. */
+/** Runs a statement. Branches and loops need no handling, since conditions are ignored. */
 export function walk(frame: Frame, node: ts.Node): void {
   if (ts.isFunctionDeclaration(node) || ts.isClassDeclaration(node)) {
     if (hasModifier(node, ts.ModifierFlags.Ambient) || (ts.isFunctionDeclaration(node) && !node.body)) return;
@@ -87,12 +87,12 @@ export function bind(frame: Frame, target: ts.Expression | ts.BindingPattern, va
     else referenceTo(frame, unwrap(target)).set(values);
     return;
   }
-  const items = isArrayPattern(target) ? iterate(frame.at(target), values, 'pattern') : undefined;
+  const itemsOf = (iterables: Cell): Cell => iterate(frame.at(target), iterables, 'pattern');
   for (const { node, key, rest, fallback, target: inner } of partsOf(target)) {
     const site = frame.at(node);
     const part = new Cell();
-    if (items) {
-      part.include(rest ? collect(site, items).alone : union(items, NOTHING.alone));
+    if (isArrayPattern(target)) {
+      part.include(rest ? collect(site, itemsOf(values)).alone : elementAt(site, values, key as number, itemsOf));
     } else if (rest) {
       touchFields(site, values);
       site.make('object').copies.include(values);

@@ -1,5 +1,6 @@
 import ts from 'typescript';
 import { alternativesOf, fieldTypeOf, NULLISH } from '../field-type.js';
+import { cached } from './heap.js';
 import { sumidaNameOf } from './sumida.js';
 
 /** The expression without the parentheses and type assertions around it. */
@@ -15,6 +16,15 @@ export function unwrap(node: ts.Expression): ts.Expression {
 
 /** What a name stands for, through imports and exports. */
 export function symbolAt(checker: ts.TypeChecker, node: ts.Node): ts.Symbol | undefined {
+  const known = cached(symbols, checker, () => new Map<ts.Node, ts.Symbol | undefined>());
+  if (!known.has(node)) known.set(node, resolve(checker, node));
+  return known.get(node);
+}
+
+/** The checker looks a name up afresh each time that it is asked. */
+const symbols = new WeakMap<ts.TypeChecker, Map<ts.Node, ts.Symbol | undefined>>();
+
+function resolve(checker: ts.TypeChecker, node: ts.Node): ts.Symbol | undefined {
   const symbol =
     ts.isShorthandPropertyAssignment(node.parent) && node.parent.name === node
       ? checker.getShorthandAssignmentValueSymbol(node.parent)
@@ -41,6 +51,9 @@ const isNamespace = (node: ts.Node): boolean =>
 /** The function whose variable this declaration is; undefined at the top of a module. */
 export const functionAround = (declaration: ts.Node): ts.Node | undefined =>
   ts.findAncestor(declaration.parent, ts.isFunctionLike);
+
+/** Whether the code inside it may run at another time than the code around it. */
+export const isDeferring = (node: ts.Node): boolean => ts.isFunctionLike(node) || ts.isClassLike(node);
 
 /** The name of a property, unless it is computed. Well-known symbols are `Symbol.iterator` and so on. */
 export function nameOf(name: ts.Node | undefined): string | undefined {
@@ -81,6 +94,12 @@ export const parametersOf = (node: ts.SignatureDeclaration): ts.ParameterDeclara
 
 export const isAssignmentOperator = (kind: ts.SyntaxKind): boolean =>
   kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment;
+
+/** Whether it is the `a` of `a = b`. */
+export const isPlainTarget = (node: ts.Node): boolean =>
+  ts.isBinaryExpression(node.parent) &&
+  node.parent.left === node &&
+  node.parent.operatorToken.kind === ts.SyntaxKind.EqualsToken;
 
 export const isIncrement = (node: ts.Node): node is ts.PrefixUnaryExpression | ts.PostfixUnaryExpression =>
   (ts.isPrefixUnaryExpression(node) || ts.isPostfixUnaryExpression(node)) &&

@@ -1,6 +1,7 @@
 import ts from 'typescript';
+import { assignmentsOf, reaching } from './assignments.js';
 import type { Frame, Site } from './frames.js';
-import { ANY, cached, type Cell, NOTHING, SCALAR, Value } from './heap.js';
+import { ANY, cached, type Cell, NOTHING, SCALAR, union, Value } from './heap.js';
 import { functionAround, withoutAlias } from './syntax.js';
 
 /** The scope that holds the variable, as seen from `frame`. All modules share one. */
@@ -26,7 +27,10 @@ export function readVariable(site: Site, symbol: ts.Symbol): Cell {
   if (scope !== frame.scope) site.noteRead(scope, declaration);
   const initialiser = world.initialiserOf(declaration);
   if (initialiser) frame.initialisers.add(initialiser);
-  return scope.field(declaration);
+  const assignments = assignmentsOf(world.checker, declaration);
+  if (assignments.length === 0) return scope.field(declaration);
+  const cells = reaching(declaration, assignments, site.node).map((place) => scope.field(place));
+  return cells.length === 1 ? cells[0]! : union(...cells);
 }
 
 export function writeVariable(site: Site, symbol: ts.Symbol, values: Cell): void {
@@ -36,8 +40,9 @@ export function writeVariable(site: Site, symbol: ts.Symbol, values: Cell): void
     ? [scopeOf(site.frame, declaration), declaration]
     : ([site.world.global(symbol), ANY] as const);
   if (isOurs) site.world.reassigned.add(declaration);
-  if (scope !== site.frame.scope) site.noteWrite(scope, key);
-  scope.field(key).include(values);
+  if (scope !== site.frame.scope) site.noteWrite(scope, key, scope.alone);
+  const isApart = isOurs && assignmentsOf(site.world.checker, declaration).includes(site.node);
+  scope.field(isApart ? site.node : key).include(values);
 }
 
 /** A namespace used as a value. Whoever has it may read any of its variables. */

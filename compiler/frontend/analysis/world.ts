@@ -5,6 +5,7 @@ import { Context, Frame } from './frames.js';
 import { cached, type Key, Value } from './heap.js';
 import { isSumidaFile, sumidaNameOf } from './sumida.js';
 import { functionAround, hasModifier, isScalarType, parametersOf } from './syntax.js';
+import { Budget } from './work.js';
 
 /** Longer paths, which only a loop such as `node = node.next` makes, stop growing. */
 const LONGEST_PATH = 4;
@@ -15,6 +16,10 @@ export class World {
   /** The top-level variables of every module. */
   readonly modules = new Value('scope');
   readonly classes: Value[] = [];
+  /** The first class that each declaration made. */
+  readonly classesByNode = new Map<ts.Node, Value>();
+  /** The names of their methods and accessors. */
+  readonly methodNames = new Set<Key>();
   /** By prototype. */
   readonly constructors = new Map<Value, Value>();
   /** The instances of operator classes, each with its class. */
@@ -28,6 +33,11 @@ export class World {
   /** The expressions that make an object which is changed later. */
   readonly changedAllocations = new Set<ts.Node>();
 
+  /** For each rest element such as that of `{ a, ...rest }`, the fields that its object is spread over. */
+  readonly spreadOver = new Map<ts.Node, Set<Key>>();
+  readonly files: readonly ts.SourceFile[];
+  readonly budget: Budget;
+
   private readonly common = [new Context(this, false), new Context(this, true)] as const;
   private readonly contexts = new Map<ts.Node, Context>();
   private readonly topFrames = new Map<ts.Node, Frame>();
@@ -35,6 +45,7 @@ export class World {
   private readonly globalMembers = new Map<Value, Map<string, Value>>();
   private readonly texts = new Map<string, Value>();
   private readonly natives = new Map<string, Value>();
+  private readonly ownDeclarations = new Map<ts.Node, boolean>();
   private readonly sameForAll = new Map<ts.Node, boolean>();
   private readonly usesArguments = new Map<ts.Node, boolean>();
 
@@ -43,10 +54,8 @@ export class World {
     private readonly isProjectSource: (file: ts.SourceFile) => boolean,
   ) {
     this.checker = program.getTypeChecker();
-  }
-
-  get files(): ts.SourceFile[] {
-    return this.program.getSourceFiles().filter((file) => this.hasCode(file));
+    this.files = program.getSourceFiles().filter((file) => this.hasCode(file));
+    this.budget = new Budget(this.files.reduce((sum, { text }) => sum + text.length, 0));
   }
 
   private hasCode(file: ts.SourceFile): boolean {
@@ -56,7 +65,8 @@ export class World {
   }
 
   isProjectCode(declaration: ts.Declaration): boolean {
-    return this.hasCode(declaration.getSourceFile()) && !ts.findAncestor(declaration, isAmbient);
+    const isOurs = (): boolean => this.hasCode(declaration.getSourceFile()) && !ts.findAncestor(declaration, isAmbient);
+    return cached(this.ownDeclarations, declaration, isOurs);
   }
 
   commonContext(atRunTime: boolean): Context {

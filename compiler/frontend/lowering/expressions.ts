@@ -27,6 +27,7 @@ import { lowerFunction } from './method.js';
 import { isModelCode, lowerName, lowerNew } from './names.js';
 import { afterSteps, destructure, isIndexed } from './patterns.js';
 import { Scope } from './scope.js';
+import { lowerTypeTest } from './type-tests.js';
 
 const { SyntaxKind } = ts;
 
@@ -41,8 +42,10 @@ export function lowerEffect(scope: Scope, wrapped: ts.Expression): Statement[] {
   ];
 }
 
-export function lowerExpression(scope: Scope, wrapped: ts.Expression): Expression {
-  const node = unwrap(wrapped);
+export const lowerExpression = (scope: Scope, node: ts.Expression): Expression =>
+  scope.output.part(() => expression(scope, unwrap(node))) ?? opaque('too much code');
+
+function expression(scope: Scope, node: ts.Expression): Expression {
   const lower = (part: ts.Expression): Expression => lowerExpression(scope, part);
   if (node.kind === SyntaxKind.NullKeyword) return literal(null);
   if (node.kind === SyntaxKind.TrueKeyword || node.kind === SyntaxKind.FalseKeyword)
@@ -116,7 +119,7 @@ function chain(scope: Scope, node: Link, rest: (value: Expression) => Expression
       return rest(call(object, ...node.arguments.map((given) => lowerExpression(scope, given))));
     if (ts.isElementAccessExpression(node)) return rest(index(object, lowerExpression(scope, node.argumentExpression)));
     return rest(
-      isModelCode(scope, scope.checker.getSymbolAtLocation(node.name))
+      isModelCode(scope, node.name.text, () => scope.checker.getSymbolAtLocation(node.name))
         ? opaque(`'${node.name.text}'`)
         : member(object, node.name.text),
     );
@@ -180,6 +183,8 @@ function lowerBinary(scope: Scope, node: ts.BinaryExpression): Expression {
   const operator = ts.tokenToString(node.operatorToken.kind)!;
   const right = (): Expression => lowerExpression(scope, node.right);
   if (operator === 'in' || operator === 'instanceof') return opaque(operator);
+  const typeTest = lowerTypeTest(scope, node, operator);
+  if (typeTest) return typeTest;
   if (operator === '=') {
     if (!isPattern(node.left)) return assign(lowerTarget(scope, node.left), right());
     const type = scope.checker.getTypeAtLocation(node.right);

@@ -11,6 +11,7 @@ import { lowerBlock } from './statements.js';
 /** Lowers the method of that name as `owner` has it, which may be an override. */
 export function lowerMethod(output: Output, owner: ts.ClassDeclaration, method: ts.MethodDeclaration): LoweredMethod {
   const { project } = output;
+  output.startMethod();
   const self = project.instanceOf(owner);
   const actual = project.memberOf(self, nameOf(method.name) ?? '')?.declaration;
   const entry =
@@ -23,11 +24,15 @@ export function lowerMethod(output: Output, owner: ts.ClassDeclaration, method: 
   return { entry, constants: Object.fromEntries([...used].map((name) => [name, output.constants[name]!])) };
 }
 
+export const unlowered = (reason: string): LoweredMethod => ({ entry: refuse(reason), constants: {} });
+
 /** The constants that lowered code mentions. Others were put in place, or were needed only by code that gave up. */
-function constantsIn(code: unknown): string[] {
-  if (typeof code !== 'object' || code === null) return [];
+function constantsIn(code: unknown, found: string[] = []): string[] {
+  if (typeof code !== 'object' || code === null) return found;
   const expression = code as Expression;
-  return expression.kind === 'constant' ? [expression.name] : Object.values(code).flatMap(constantsIn);
+  if (expression.kind === 'constant') found.push(expression.name);
+  else for (const part of Object.values(code)) constantsIn(part, found);
+  return found;
 }
 
 const refuse = (reason: string): FunctionExpression => ({ kind: 'function', parameters: [], body: giveUp(reason) });

@@ -1,7 +1,7 @@
 import ts from 'typescript';
 import { BUILTINS, type Expression, type Property } from '../../../runtime/plan/lowered.js';
 import type { Holder } from '../analysis/constants.js';
-import { cached } from '../analysis/heap.js';
+import { affects, cached } from '../analysis/heap.js';
 import { functionAround, hasModifier, nameOf, unwrap, variableAt } from '../analysis/syntax.js';
 import { isTopLevelVariable } from '../analysis/world.js';
 import { call, literal, member, opaque, UNDEFINED, unlessOpaque, variable } from './build.js';
@@ -11,8 +11,10 @@ import { afterSteps, destructure } from './patterns.js';
 import { Scope } from './scope.js';
 
 /** A method or accessor of one of the project's classes, on an object that is not known at compile time. */
-export const isModelCode = (scope: Scope, symbol: ts.Symbol | undefined): boolean =>
-  !!symbol?.declarations?.some(
+export const isModelCode = (scope: Scope, name: string, symbolOf: () => ts.Symbol | undefined): boolean =>
+  // Finding a property's symbol makes TypeScript check its object again.
+  affects(scope.project.world.methodNames, name) &&
+  !!symbolOf()?.declarations?.some(
     (node) =>
       (ts.isAccessor(node) || ts.isMethodDeclaration(node)) &&
       ts.isClassLike(node.parent) &&
@@ -28,13 +30,12 @@ export function lowerName(scope: Scope, node: ts.Expression): Expression | undef
   }
   const path = pathOf(scope, node);
   if (path !== undefined) return lowerGlobal(path);
-  if (ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node)) {
+  const isAccess = ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node);
+  if (isAccess && (variableAt(scope.checker, unwrap(node.expression))?.flags ?? 0) & ts.SymbolFlags.Enum) {
     const declaration = scope.checker.getSymbolAtLocation(
       ts.isPropertyAccessExpression(node) ? node.name : node.argumentExpression,
     )?.valueDeclaration;
-    const isOfEnum = (variableAt(scope.checker, unwrap(node.expression))?.flags ?? 0) & ts.SymbolFlags.Enum;
-    const value =
-      isOfEnum && declaration && ts.isEnumMember(declaration) ? scope.checker.getConstantValue(declaration) : undefined;
+    const value = declaration && ts.isEnumMember(declaration) ? scope.checker.getConstantValue(declaration) : undefined;
     if (value !== undefined) return literal(value);
   }
   const symbol = variableAt(scope.checker, node);
@@ -129,10 +130,7 @@ function holderOf(scope: Scope, wrapped: ts.Expression): Holder | undefined {
     return isMadeHere && !functionAround(declaration) ? scope.project.holderIn(declaration) : undefined;
   }
   const outer = ts.isPropertyAccessExpression(node) && holderOf(scope, node.expression);
-  const field = outer && scope.checker.getSymbolAtLocation(node.name)?.valueDeclaration;
-  return field && ts.isPropertyDeclaration(field) && isNew(field.initializer)
-    ? scope.project.holderInField(outer, node.name.text)
-    : undefined;
+  return outer ? scope.project.holderInField(outer, node.name.text) : undefined;
 }
 
 const isNew = (node: ts.Expression | undefined): boolean => !!node && ts.isNewExpression(unwrap(node));
@@ -142,13 +140,10 @@ function lowerMember(scope: Scope, node: ts.PropertyAccessExpression): Expressio
   if (!holder) return undefined;
   const name = node.name.text;
   const above = node.expression.kind === ts.SyntaxKind.SuperKeyword ? ts.findAncestor(node, ts.isClassLike) : undefined;
-  const { declaration, home } = scope.project.memberOf(holder, name, above) ?? {};
+  const { declaration, home, value } = scope.project.memberOf(holder, name, above) ?? {};
   const unknown = opaque(`'${name}' is not a constant`);
   if (!declaration) return unknown;
-  if (ts.isPropertyDeclaration(declaration)) {
-    const { initializer } = declaration;
-    return initializer ? constant(scope, declaration, home, name, (own) => lowerExpression(own, initializer)) : unknown;
-  }
+  if (value) return constant(scope, declaration, home, name, (own) => lowerExpression(own, value));
   if (!ts.isMethodDeclaration(declaration) && !ts.isGetAccessor(declaration)) return unknown;
   // A method that is passed on rather than called loses its `this`.
   const isCalled =

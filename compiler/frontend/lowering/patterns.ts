@@ -1,7 +1,8 @@
 import ts from 'typescript';
 import type { Expression } from '../../../runtime/plan/lowered.js';
 import { alternativesOf } from '../field-type.js';
-import { isArrayPattern, isPattern, nameOf, type PatternPart, partsOf } from '../analysis/syntax.js';
+import { affects } from '../analysis/heap.js';
+import { isArrayPattern, isPattern, nameOf, type Pattern, type PatternPart, partsOf } from '../analysis/syntax.js';
 import {
   assign,
   binary,
@@ -15,7 +16,7 @@ import {
   UNDEFINED,
   variable,
 } from './build.js';
-import { lowerExpression, lowerTarget } from './expressions.js';
+import { lowerExpression, lowerTarget, objectOf } from './expressions.js';
 import { isModelCode } from './names.js';
 import type { Scope } from './scope.js';
 
@@ -71,6 +72,22 @@ export function destructure(
   return name ? [{ kind: 'declare', name, value }, ...steps] : steps;
 }
 
+/**
+ * `{ a, ...rest }` becomes `rest = { ...whole, a: undefined }`. Lowered code cannot list an object's fields, so it can
+ * tell the difference only by spreading `rest` over another `a`.
+ */
+function remainderOf(scope: Scope, whole: Expression, rest: ts.Node): Expression {
+  const names = partsOf(rest.parent as Pattern).flatMap((part) => (part.rest ? [] : [nameOf(part.key as ts.Node)]));
+  const covered = scope.project.world.spreadOver.get(rest) ?? new Set();
+  const isPlain = (name: string | undefined): name is string =>
+    name !== undefined && !(name in Object.prototype) && !affects(covered, name);
+  if (!ts.isBindingElement(rest) || !names.every(isPlain)) return opaque('this rest pattern');
+  return objectOf([
+    { kind: 'spread', value: whole },
+    ...names.map((name) => ({ kind: 'property', name, value: UNDEFINED }) as const),
+  ]);
+}
+
 function partOf(
   scope: Scope,
   whole: Expression,
@@ -80,9 +97,11 @@ function partOf(
   if (rest)
     return isArrayPattern(node.parent)
       ? call(member(whole, 'slice'), literal(key as number))
-      : opaque('a rest pattern');
+      : remainderOf(scope, whole, node);
   if (typeof key === 'number') return index(whole, literal(key));
   const name = nameOf(key);
   if (ts.isComputedPropertyName(key)) return index(whole, lowerExpression(scope, key.expression));
-  return name === undefined || isModelCode(scope, type?.getProperty(name)) ? opaque('a getter') : member(whole, name);
+  return name === undefined || isModelCode(scope, name, () => type?.getProperty(name))
+    ? opaque('a getter')
+    : member(whole, name);
 }

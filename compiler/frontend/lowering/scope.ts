@@ -1,8 +1,14 @@
 import ts from 'typescript';
 import type { Expression } from '../../../runtime/plan/lowered.js';
 import type { Constants, Holder } from '../analysis/constants.js';
-import { findAll, isAssignmentOperator, isIncrement } from '../analysis/syntax.js';
+import { namesAssignedIn } from '../analysis/assignments.js';
+import { functionAround } from '../analysis/syntax.js';
 import { letIn, variable } from './build.js';
+
+/** Cases that fall through are copied, so nested ones could multiply without end. */
+const MOST_PARTS = 100_000;
+/** Everything that reads lowered code is recursive. */
+const DEEPEST = 200;
 
 /** What is gathered while methods are lowered. They share it, so that each helper and table is lowered once. */
 export class Output {
@@ -13,9 +19,26 @@ export class Output {
   readonly mentions = new Map<string, string[]>();
   /** The models whose initialisers are being spelled out. */
   readonly underConstruction = new Set<ts.Node>();
+  /** What each variable of the source was declared by. */
+  readonly declarations = new Map<string, ts.Node>();
   private readonly names = new Map<string, number>();
+  private partsLeft = 0;
+  private depth = 0;
 
   constructor(readonly project: Constants) {}
+
+  startMethod(): void {
+    this.partsLeft = MOST_PARTS;
+  }
+
+  /** Lowers one expression or statement, unless the method has grown too large or too deep to be worth it. */
+  part<T>(lower: () => T): T | undefined {
+    if (--this.partsLeft < 0 || this.depth >= DEEPEST) return undefined;
+    this.depth++;
+    const lowered = lower();
+    this.depth--;
+    return lowered;
+  }
 
   /** A name that nothing else has. */
   name(hint: string): string {
@@ -52,8 +75,11 @@ export class Scope {
 
   /** Gives names to the variables that a declaration or its pattern brings in. */
   declare(name: ts.BindingName): void {
-    if (ts.isIdentifier(name)) this.variables.set(name.parent, this.output.name(name.text));
-    else for (const element of name.elements) if (ts.isBindingElement(element)) this.declare(element.name);
+    if (ts.isIdentifier(name)) {
+      const unique = this.output.name(name.text);
+      this.variables.set(name.parent, unique);
+      this.output.declarations.set(unique, name.parent);
+    } else for (const element of name.elements) if (ts.isBindingElement(element)) this.declare(element.name);
   }
 
   nameOf(declaration: ts.Node): string | undefined {
@@ -70,29 +96,13 @@ export class Scope {
   /** Whether evaluating it again, later, gives the same value and has no effect. */
   isSteady(value: Expression): boolean {
     if (value.kind !== 'variable') return /^(literal|undefined|constant|builtin)$/.test(value.kind);
-    const declaration = [...this.variables].find(([, name]) => name === value.name)?.[0];
-    return declaration ? !mayBeAssigned(declaration) : (this.outer?.isSteady(value) ?? true);
+    const declaration = this.output.declarations.get(value.name);
+    return !declaration || !mayBeAssigned(declaration);
   }
 }
-
-const assignedNames = new WeakMap<ts.Node, Set<string>>();
 
 /** Goes by spelling, so it may say yes because of another variable of the same name. */
-function mayBeAssigned(declaration: ts.Node): boolean {
-  const home = ts.findAncestor(declaration.parent, ts.isFunctionLike) ?? declaration;
-  let names = assignedNames.get(home);
-  if (!names) {
-    const targets = findAll(home, (node): node is ts.Node => !!targetOf(node)).map((node) => targetOf(node)!);
-    const variables = targets
-      .flatMap((target) => findAll(target, ts.isIdentifier))
-      .filter(({ parent }) => !ts.isPropertyAccessExpression(parent));
-    assignedNames.set(home, (names = new Set(variables.map(({ text }) => text))));
-  }
-  return names.has(((declaration as ts.NamedDeclaration).name as ts.Identifier).text);
-}
-
-function targetOf(node: ts.Node): ts.Node | undefined {
-  if (ts.isBinaryExpression(node) && isAssignmentOperator(node.operatorToken.kind)) return node.left;
-  if (ts.isForOfStatement(node) && !ts.isVariableDeclarationList(node.initializer)) return node.initializer;
-  return isIncrement(node) ? node.operand : undefined;
-}
+const mayBeAssigned = (declaration: ts.Node): boolean =>
+  namesAssignedIn(functionAround(declaration) ?? declaration).has(
+    ((declaration as ts.NamedDeclaration).name as ts.Identifier).text,
+  );

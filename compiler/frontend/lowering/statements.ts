@@ -26,16 +26,17 @@ export function lowerBlock(outer: Scope, statements: readonly ts.Statement[], ta
     if (ts.isVariableStatement(statement)) declareAll(scope, statement.declarationList);
   }
   // A function moves to the top only if code before it mentions it.
-  const mentions = (node: ts.Node, name?: string): boolean =>
-    findAll(node, ts.isIdentifier).some(({ text }) => text === name);
-  const hoisted = statements.filter(
-    (node, position) =>
-      ts.isFunctionDeclaration(node) &&
-      statements.slice(0, position).some((earlier) => mentions(earlier, node.name?.text)),
-  );
+  const mentioned = new Set<string | undefined>();
+  const hoisted = new Set<ts.Statement>();
+  for (const statement of statements.slice(0, statements.findLastIndex(ts.isFunctionDeclaration) + 1)) {
+    if (ts.isFunctionDeclaration(statement) && mentioned.has(statement.name?.text)) hoisted.add(statement);
+    for (const { text } of findAll(statement, ts.isIdentifier)) mentioned.add(text);
+  }
   const lowered: Statement[] = [];
-  for (const statement of [...hoisted, ...statements.filter((node) => !hoisted.includes(node))]) {
-    lowered.push(...sequence(lowerStatement(scope, statement, targets)));
+  for (const statement of [...hoisted, ...statements.filter((node) => !hoisted.has(node))]) {
+    lowered.push(
+      ...sequence(scope.output.part(() => lowerStatement(scope, statement, targets)) ?? giveUp('too much code')),
+    );
     if (endsAbruptly(lowered)) break;
   }
   return lowered;
@@ -163,15 +164,19 @@ function isKeptByClosure(scope: Scope, loop: ts.ForStatement, list: ts.VariableD
   );
 }
 
+const isJump = (node: ts.Node | undefined): boolean =>
+  !!node && (ts.isBreakOrContinueStatement(node) || ts.isReturnStatement(node));
+
 /** Each run of cases becomes an `if` that holds all the code it would fall through to. */
 function lowerSwitch(scope: Scope, node: ts.SwitchStatement, end: Target, targets: readonly Target[]): Statement[] {
   const { clauses } = node.caseBlock;
-  const from = (position: number): Statement[] =>
-    lowerBlock(
-      scope,
-      clauses.slice(position).flatMap(({ statements }) => statements),
-      targets,
-    );
+  const hasNoFunction = !clauses.some(({ statements }) => statements.some(ts.isFunctionDeclaration));
+  const from = (position: number): Statement[] => {
+    const run: ts.Statement[] = [];
+    for (let next = position; next < clauses.length && !(hasNoFunction && isJump(run.at(-1))); next++)
+      run.push(...clauses[next]!.statements);
+    return lowerBlock(scope, run, targets);
+  };
   const value = lowerExpression(scope, node.expression);
   const name = scope.isSteady(value) ? undefined : scope.output.name('subject');
   const lowered: Statement[] = name ? [{ kind: 'declare', name, value }] : [];

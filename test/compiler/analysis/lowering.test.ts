@@ -90,6 +90,23 @@ describe('lowering', () => {
         'return [(s.qty as number satisfies number)!, Math.max(s.qty, 1), Number("1"), parseInt("7"), String(s.big), xs.filter(Boolean)];',
         'return [/^b/i.test(s.code), s.code.replace(/b/g, "/"), new Set(["a"]).has(s.code)];',
         'return BatchContext.require("day", PlainDate).isAfter(s.day);',
+        `return [s.note, s.qty, NaN, -1e999, s.price, s.big, undefined, !s.qty, "1", xs].map((v) =>
+          [typeof v === "string", typeof v != "number", "boolean" == typeof v, typeof v !== "undefined"]);`,
+        'const { qty, note: n, ...rest } = s; out.add({ qty, note: n }); return [rest.code, (rest as any).qty, { id: 1, ...rest }.day];',
+        [
+          'return this.twice + this.rate;',
+          {
+            members:
+              'rate: number; twice: number; constructor() { this.rate = this.one + 1; this.twice = 2 * this.rate; } one = 1;',
+          },
+        ],
+        [
+          'return this.tax.of(s.qty);',
+          {
+            top: 'class Tax { private rate: number; constructor() { this.rate = 3; } of(n: number) { return n * this.rate; } }',
+            members: 'readonly tax: Tax; constructor() { this.tax = new Tax(); }',
+          },
+        ],
         'const t = new Total(); t.code = s.code; out.add(new Total()); return t;',
         ['return [E.A, E["B"], F.C];', 'enum E { A = -1, B } const enum F { C = "c" }'],
         [
@@ -194,7 +211,9 @@ describe('lowering', () => {
       'return typeof s.note;',
       's[s.code as "note"] = "";',
       'var n = 1; return n;',
-      'const { qty, ...rest } = s; return rest;',
+      'const { qty, ...rest } = s; return { qty: 1, ...rest };',
+      'const { qty, ...rest } = s; const copy = { ...rest }; return { ...new Total(), ...copy };',
+      'const { qty, ...rest } = s; return rest.hasOwnProperty("qty");',
       'const [first] = new Set([1]); return first;',
       'return { get n() { return 1; } }.n;',
       'return { n: 1, f() { return this.n; } }.f();',
@@ -219,6 +238,28 @@ describe('lowering', () => {
       ['return DAY;', 'const DAY = BatchContext.get("day");'],
       ['return Math.round(1);', 'export const patch = () => { Math.round = () => 0; };'],
       ['return this.n;', { members: 'n = 1; constructor() { this.n = 2; }' }],
+      ['return this.n;', { members: 'n: number; constructor() { this.n = 1; this.n = 2; }' }],
+      ['return this.n;', { members: 'n?: number; constructor() { if (lib.use()) this.n = 2; }' }],
+      ['return this.n;', { members: 'n?: number; constructor() { if (lib.use()) return; this.n = 2; }' }],
+      ['return this.n;', { members: 'n: number; constructor(n = 3) { this.n = n; }' }],
+      [
+        'return this.n;',
+        { members: 'n: number; constructor() { this.n = 1; } @Update other(s: Sale) { this.n = 2; }' },
+      ],
+      [
+        'return this.a;',
+        { members: 'a: number; b: number; constructor() { this.a = this.f(); this.b = 1; } f() { return this.b; }' },
+      ],
+      ['return this.a;', { members: 'b: number; a = this.f(); constructor() { this.b = 1; } f() { return this.b; }' }],
+      ['return this.all.length;', { members: 'all: number[]; constructor() { this.all = []; this.all.push(1); }' }],
+      [
+        'return this.n;',
+        {
+          top: 'class B { n?: number; constructor() { this.n = 1; } }',
+          base: 'B',
+          members: 'override n?: number = undefined;',
+        },
+      ],
       ['return this.n;', { members: 'n = 1; @Update other(s: Sale) { lib.use(this); }' }],
       ['return this.early;', { members: 'early = this.read(); late = 1; read() { return this.late; }' }],
       [

@@ -15,7 +15,7 @@ function cases(role: keyof typeof SIGNATURES, table: [string, object, Around?][]
     it(`${body} ${Object.values(around ?? {}).join(' ')}`, () => {
       const { analyser, owner, method } = open();
       const [facts, result] = analyser.analyse(owner, method, [role, 'result']).parameters;
-      const { reads, writes, forwardedTo, preservedIn, streamable, aggregates } = facts!;
+      const { reads, writes, forwardedTo, preservedIn, orderedIn, streamable, aggregates } = facts!;
       expect(result).to.equal(undefined);
       expect({
         reads: String(reads),
@@ -24,6 +24,8 @@ function cases(role: keyof typeof SIGNATURES, table: [string, object, Around?][]
         to: String(forwardedTo),
         kept: Object.fromEntries(preservedIn.map(({ destination, fields }) => [destination, fields])),
         streamable,
+        ordered: orderedIn.map(({ except }) => except),
+        certain: writes === 'all' ? writes : String(writes.filter(({ certain }) => certain).map(({ field }) => field)),
         aggregates: aggregates?.map((each) => Object.values(each).join(' ')).sort(),
       }).to.deep.include(expected);
     });
@@ -231,6 +233,7 @@ describe('where records go, and what they keep', () => {
     ['const r = { code: s.code }; lib.use(r); return r;', { kept: {} }],
     ['return make([s][1]);', { kept: {} }, { top: 'const make = (s: Sale) => ({ ...s });' }],
     ['out.add(s); lib.use(out);', { kept: {} }],
+    ['return (this.first ??= { code: s.code });', { kept: {} }, { members: '@PerThread first?: object;' }],
     ['return make(s);', { kept: { return: all } }, { top: 'const make = (s: Sale) => ({ ...s });' }],
   ]);
   cases('list', [
@@ -254,6 +257,55 @@ describe('whether a list can be streamed', () => {
     ['for (const x of xs) if (x === xs[0]) out.add(x);', { streamable: false }],
     ['xs.indexOf(xs[1]);', { streamable: false }],
     ['new Set(xs).has(xs[0]);', { streamable: false }],
+  ]);
+});
+
+describe('whether a write is certain, and so may be an error', () => {
+  const touch = { top: 'function touch(r: Sale, inPlace: boolean) { if (inPlace) r.qty = 1; }' };
+  cases('record', [
+    ['if (s.qty) s.note = "";', { certain: 'note' }],
+    ['set(s);', { certain: 'qty' }, { top: 'const set = (r: Sale) => { r.qty = 1; };' }],
+    ['(s ?? new Sale()).qty = 1;', { certain: 'qty' }],
+    ['let t = s; t.note = ""; t = { ...t }; t.qty = 1;', { writes: 'note', certain: 'note' }],
+    ['s = { ...s }; [1].forEach(() => (s.qty = 1));', { writes: '' }],
+    ['const [kept, copy] = [s, { ...s }]; copy.qty = kept.qty;', { writes: '' }],
+    ['for (const [key, sum] of new Map([[s, { n: 0 }]])) sum.n += key.qty;', { writes: '' }],
+    ['let t = s; if (s.qty) t = { ...t }; if (s.qty) t.qty = 1;', { writes: 'qty', certain: '' }],
+    ['touch(s, false);', { writes: 'qty', certain: '' }, touch],
+  ]);
+});
+
+describe('the order of assignments to a variable', () => {
+  const written = { writes: 'qty' };
+  cases('record', [
+    ['let t = new Sale(); for (const _ of [1, 2]) { t.qty = 1; t = s; }', written],
+    ['let t = s; t = new Sale(); while (t.qty++) t = s;', written],
+    ['for (let t = new Sale(); ; t = s) t.qty = 1;', written],
+    ['let t = new Sale(); const f = () => (t.qty = 1); t = s; f();', written],
+    ['let t = s; const back = () => (t = s); t = new Sale(); back(); t.qty = 1;', written],
+    ['let t = s; f(); t = new Sale(); function f() { t.qty = 1; }', written],
+    ['let t = s, f = () => 0; for (const _ of [1, 2]) { t = s; f(); t = new Sale(); f = () => (t.qty = 1); }', written],
+    ['let t = s; try { t = lib.use(); } finally { t.qty = 1; }', written],
+    ['let t = s; switch (s.code) { case "a": t = new Sale(); case "b": t.qty = 1; }', written],
+    ['let t = s; t = (t.qty = 1, new Sale());', written],
+    ['let t = new Sale(); for (t of [s]); t.qty = 1;', written],
+    ['let t = new Sale(); ({ t } = { t: s }); t.qty = 1;', written],
+    [`let t = new Sale(); ${'t = new Sale(); '.repeat(40)} t = s; t.qty = 1;`, written],
+    ['const pair = [new Sale(), s]; pair.reverse(); pair[0].qty = 1;', written],
+    ['const pair = [new Sale(), s]; pair.shift(); const [first] = pair; first.qty = 1;', written],
+    ['const pair = [new Sale()]; pair[0] = s; pair[0].qty = 1;', written],
+    ['class Dto { set qty(n: number) {} } Object.assign(new Dto(), s);', { reads: 'all' }],
+  ]);
+});
+
+describe('whether a list is passed on in order', () => {
+  cases('list', [
+    ['for (const x of xs) if (x.qty) out.add(x); else out.add({ ...x, qty: 1 });', { ordered: [['qty']] }],
+    ['let last; for (const x of xs) { out.add(last ?? x); last = x; }', { ordered: [] }],
+    ['let last; for (const x of xs) { out.add({ ...x, ...last }); last = x; }', { ordered: [] }],
+    ['const all: any[] = []; for (const x of xs) all.push(() => out.add(x)); all.pop()();', { ordered: [] }],
+    ['for (const x of xs.toReversed()) out.add(x);', { ordered: [] }],
+    ['for (const x of xs) out.add(x); out.add(new Sale());', { ordered: [] }],
   ]);
 });
 

@@ -42,7 +42,7 @@ const options: ts.CompilerOptions = {
   experimentalDecorators: true,
   target: ts.ScriptTarget.ES2023,
   module: ts.ModuleKind.Preserve,
-  lib: ['lib.es2023.d.ts'],
+  lib: ['lib.es2024.d.ts'],
   types: ['node'],
   typeRoots: [join(ROOT, 'node_modules/@types')],
   skipLibCheck: true,

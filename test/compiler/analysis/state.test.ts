@@ -58,6 +58,15 @@ describe('a method with state', () => {
       ['all["push"](1);', 'writes module all', top('const all: number[] = JSON.parse("[]");')],
       ['names.pop();', 'writes instance names'],
       ['n++;', 'writes module n', top('let n = 0;')],
+      ['by[this.constructor.name] = 1;', 'writes module by', top('const by: Record<string, number> = {};')],
+      [
+        'const o: any = {}; lib.use(o); by[o.key] = 1;',
+        'writes module by',
+        top('const by: Record<string, number> = {};'),
+      ],
+      ['return new Row();', 'writes module n', top('let n = 0; class Row { get id() { return n++; } }')],
+      ['let t = T; if (s.qty) t = [...t]; t.sort();', 'writes module T', top('const T = [1];')],
+      ['Object.groupBy(T, () => "a").a![0].n++;', 'writes module T', top('const T = [{ n: 1 }];')],
       [
         'o.bump();',
         'writes module n',
@@ -220,8 +229,80 @@ describe('a method without state', () => {
       top('const BY = new Map([["a", { n: 1 }]]);'),
     ],
     ['const r = make(); r.qty = 1;', top('const make = () => new Total(), EMPTY = make();')],
+    ['let t = TIERS; t = [...t]; t.sort(); [1].forEach((n) => t.push(n));', top('const TIERS = [2, 1];')],
+    [
+      'sorted(TIERS);',
+      top('const TIERS = [2, 1]; function sorted(all: number[]) { all = all.slice(); return all.sort(); }'),
+    ],
+    [
+      'const sums = new Map(TIERS.map((t) => [t, { n: 0 }])); for (const [t, sum] of sums) sum.n += t.from;',
+      top('const TIERS = [{ from: 1 }];'),
+    ],
+    [
+      'const by = new Map<object, number[]>(); by.set(TIERS[0], []); by.forEach((all) => all.push(1)); for (const e of by.entries()) e[1].sort();',
+      top('const TIERS = [{ from: 1 }];'),
+    ],
+    ['const [tiers, found] = [TIERS, [] as number[]]; found.push(tiers[0]);', top('const TIERS = [1];')],
+    [
+      'Object.groupBy(T, (t) => t.kind).a?.sort(); Map.groupBy(T, (t) => t.kind).get("a")?.pop();',
+      top('const T = [{ kind: "a" }];'),
+    ],
+    [
+      'T.reduce((by, t) => { (by[t.kind] ??= { ...ZERO }).n += t.n; return by; }, {} as Record<string, { n: number }>);',
+      top('const T = [{ kind: "a", n: 1 }], ZERO = { n: 0 };'),
+    ],
+    [
+      'const o = Object.fromEntries(Object.entries(T).map(([k, t]) => [k, { ...t }])); o.a.n++;',
+      top('const T = { a: { n: 1 } };'),
+    ],
+    [
+      'const { a, ...rest } = T; rest.b++; const [, ...tail] = ALL; tail.pop();',
+      top('const T = { a: 1, b: 2 }, ALL = [1, 2];'),
+    ],
+    [
+      'new Basket(TIERS).add(1).add(2).lines.sort();',
+      top(
+        'const TIERS = [1]; class Basket { lines: number[] = []; constructor(readonly tiers: number[]) {} add(n: number) { this.lines.push(n * this.tiers[0]); return this; } }',
+      ),
+    ],
+    [
+      's.code = NAMES[Kind.A] + Kind[s.qty] + Object.values(Kind).sort().join();',
+      top('enum Kind { A } const NAMES = { [Kind.A]: "a" };'),
+    ],
+    [
+      '[s.code].sort(ORDER.compare); s.code = DAY.format(new Date());',
+      top('const ORDER = new Intl.Collator("ja"), DAY = new Intl.DateTimeFormat("en");'),
+    ],
+    [
+      'let t = this.memo.get(s.code); if (!t) this.memo.set(s.code, (t = { tier: TIERS[0], hits: 0 })); t.hits++;',
+      {
+        top: 'const TIERS = [{ n: 1 }];',
+        members: '@PerThread memo = new Map<string, { tier: object; hits: number }>();',
+      },
+    ],
+    [
+      'const day = new Date(START); day.setDate(2); const o = JSON.parse(JSON.stringify(T)); o.n++;',
+      top('const START = new Date(), T = { n: 1 };'),
+    ],
+    ['const o = Object.create(T); o.n = 2;', top('const T = { n: 1 };')],
     ['let at: any = lib; while (at) at = at.next.call.call(at);'],
   ]);
+});
+
+describe('whether a change of state is certain, and so may be an error', () => {
+  cases(
+    [
+      ['all.push(1);', true, top('const all = [0];')],
+      ['(by.get(s.code) ?? []).push(1);', true, top('const by = new Map([["a", [0]]]);')],
+      ['(s.qty ? a : b).push(1);', true, top('const a = [0], b = [0];')],
+      ['const t = s.qty ? [...all] : all; if (s.qty) t.sort(); all.pop();', true, top('const all = [0];')],
+      ['const t = s.qty ? [...all] : all; if (s.qty) t.sort();', false, top('const all = [0];')],
+      ['lib.same(all).sort();', false, top('const all = [0];')],
+      ['lib.same(o).n = 1;', false, top('const o = { n: 0 };')],
+      ['while (WORD.exec(s.code));', false, top('const WORD = /a/g;')],
+    ],
+    ({ state: [use] }, certain) => expect(use).to.include({ writes: true, certain }),
+  );
 });
 
 describe('a call that must run in order', () => {

@@ -1,0 +1,77 @@
+import type { OrderTerm } from '../../runtime/plan/model.js';
+import type { Exchange } from '../../runtime/plan/plan.js';
+import type { ExchangeId, Step, StreamId } from '../../runtime/plan/steps.js';
+import { fieldOf } from '../checks/fields.js';
+import type { FlowGraph } from '../graph/flow-graph.js';
+import { destinationOf, survives } from './record-flow.js';
+import { writersByExchange } from './stages.js';
+
+type Order = readonly OrderTerm[];
+
+/**
+ * sort by a, b -> … -> sort by a  =>  the second sort goes. Ties keep their order, so it would move no record.
+ *
+ * An order starts at a `top` or a `@GroupSort` over the whole input that passes its records on in order. It lasts
+ * while steps provably leave its fields as they are. Not across a merge, whose lanes are each sorted by themselves.
+ */
+export function reuseOrder(graph: FlowGraph): FlowGraph {
+  const writers = writersByExchange(graph.steps);
+  const exchanges = [...graph.exchanges];
+  const orders = new Map<StreamId, Order>();
+
+  const writtenOrder = (id: ExchangeId): Order => {
+    const [write, secondLane] = writers.get(id) ?? [];
+    return (write && !secondLane && orders.get(write.input)) || [];
+  };
+
+  /** The order in which the step gets all of its records, and their model. */
+  const incoming = (step: Step): { order: Order; model: number } | undefined => {
+    if ('input' in step) return { order: orders.get(step.input) ?? [], model: graph.streams[step.input].model };
+    const [id, other] = step.kind === 'scan' ? [step.exchange] : 'exchanges' in step ? step.exchanges : [];
+    if (id === undefined || other !== undefined) return undefined;
+    const exchange = exchanges[id];
+    if (exchange.kind === 'grouped' && exchange.key.group.length > 0) return undefined;
+    return { order: sortOf(exchange).length > 0 ? sortOf(exchange) : writtenOrder(id), model: exchange.model };
+  };
+
+  for (const step of graph.steps) {
+    if (step.kind === 'write' && startsWith(writtenOrder(step.exchange), sortOf(exchanges[step.exchange])))
+      exchanges[step.exchange] = unsorted(exchanges[step.exchange]);
+    const given = incoming(step);
+    if (!given) continue;
+    step.outputs.forEach(({ stream }, output) => {
+      const lost = given.order.findIndex(
+        ({ field }) =>
+          !keepsSequence(graph, step, output, field) ||
+          !survives(graph, step, 0, output, fieldOf(graph.models[given.model], field)!),
+      );
+      orders.set(stream, lost < 0 ? given.order : given.order.slice(0, lost));
+    });
+  }
+  return { ...graph, exchanges };
+}
+
+const sortOf = (exchange: Exchange): Order =>
+  exchange.kind === 'sorted' ? exchange.order : exchange.kind === 'grouped' ? exchange.key.order : [];
+
+function unsorted(exchange: Exchange): Exchange {
+  if (exchange.kind === 'sorted') return { kind: 'ordered', model: exchange.model, fields: exchange.fields };
+  return exchange.kind === 'grouped' ? { ...exchange, key: { ...exchange.key, order: [] } } : exchange;
+}
+
+const startsWith = (held: Order, wanted: Order): boolean =>
+  wanted.every(
+    ({ field, descending, nullsLast }, position) =>
+      field === held[position]?.field &&
+      descending === held[position].descending &&
+      nullsLast === held[position].nullsLast,
+  );
+
+/** Whether the output's records take the field from the input's records in their order, as far as the step's kind says. */
+function keepsSequence(graph: FlowGraph, step: Step, output: number, field: string): boolean {
+  if (step.kind !== 'coGroup') return !('exchanges' in step) || step.kind === 'top';
+  const operator = graph.operators.get(step.id)!;
+  return !!operator.method.facts.parameters[0]?.orderedIn.some(
+    ({ destination, except }) => destination === destinationOf(step, operator, output) && !except.includes(field),
+  );
+}
