@@ -27,7 +27,8 @@ export function namesAssignedIn(home: ts.Node): ReadonlyMap<string, readonly ts.
   });
 }
 
-function targetOf(node: ts.Node): ts.Node | undefined {
+/** What the node assigns to, if it is an assignment. */
+export function targetOf(node: ts.Node): ts.Node | undefined {
   if (ts.isBinaryExpression(node) && isAssignmentOperator(node.operatorToken.kind)) return node.left;
   if (ts.isForOfStatement(node) || ts.isForInStatement(node))
     return ts.isVariableDeclarationList(node.initializer) ? undefined : node.initializer;

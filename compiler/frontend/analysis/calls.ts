@@ -8,7 +8,7 @@ import { callLibrary, callOnScalar, escape } from './library.js';
 import { collect } from './members.js';
 import { callNative, isCollectionMethod } from './natives.js';
 import { bind, walk } from './statements.js';
-import { functionAround, hasModifier, isMarked, nameOf, parametersOf } from './syntax.js';
+import { hasModifier, isMarked, nameOf, parametersOf } from './syntax.js';
 import { later } from './work.js';
 
 export class Call {
@@ -133,9 +133,6 @@ function callFunction(call: Call, callee: Value): void {
   }
 }
 
-/** Each frame makes its own closures, so frames multiply with their nesting. Further callers share one. */
-const MOST_CLOSURE_FRAMES = 8;
-
 /** The frame for calls of `callee` from `site`. A function of numbers and dates has one for all of its callers. */
 export function frameFor(site: Site, callee: Value, start = walkBody): Frame {
   const { world, context } = site.frame;
@@ -143,8 +140,7 @@ export function frameFor(site: Site, callee: Value, start = walkBody): Frame {
   const isShared = world.isSameForAllCallers(node);
   const home = isShared ? world.commonContext(context.atRunTime) : context;
   const frames = cached(home.frames, callee, () => new Map<ts.Node, Frame>());
-  const isCrowded = !frames.has(site.node) && frames.size >= MOST_CLOSURE_FRAMES && !!functionAround(node);
-  const frame = cached(frames, isShared || isCrowded ? node : site.node, () => {
+  const frame = cached(frames, isShared || home.isCoarse ? node : site.node, () => {
     const made = new Frame(home, node, callee.frame, ts.isArrowFunction(node) ? callee.frame?.self : undefined);
     world.reached.add(node);
     later(() => start(made), isShared ? world.budget.common : undefined);

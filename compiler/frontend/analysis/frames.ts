@@ -7,11 +7,16 @@ export class Context {
   /** By function, then by the place that calls it. */
   readonly frames = new Map<Value, Map<ts.Node, Frame>>();
   readonly thrown = new Cell();
+  home?: Site;
 
-  /** `atRunTime` is false for code that runs once, before any record: loading modules and constructing operators. */
+  /**
+   * `atRunTime` is false for code that runs once, before any record: loading modules and constructing operators.
+   * A coarse context tells neither a function's callers nor the calls into packages apart, which takes far fewer steps.
+   */
   constructor(
     readonly world: World,
     readonly atRunTime: boolean,
+    readonly isCoarse = !atRunTime && world.loadsCoarsely,
   ) {}
 }
 
@@ -96,7 +101,14 @@ export class Site {
   }
 
   make(kind: Kind, purpose = '', name?: string): Value {
-    return this.once(`${kind} ${purpose}`, () => new Value(kind, name, this.node, this.frame));
+    const create = (): Value => new Value(kind, name, this.node, this.frame);
+    return (kind === 'foreign' ? this.home : this).once(`${kind} ${purpose}`, create);
+  }
+
+  /** Where values go that are inspected or given to packages: here, or to one site for all of a coarse context. */
+  get home(): Site {
+    const { context } = this.frame;
+    return context.isCoarse ? (context.home ??= this) : this;
   }
 
   /** A cell whose values are each handled once, however often they are put into it. */

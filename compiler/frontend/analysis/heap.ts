@@ -10,6 +10,9 @@ import { currentTask, later, spend, type Task } from './work.js';
 /** Past this many different strings, a cell holds "any scalar", so that large tables cost little. */
 const MOST_TEXTS = 32;
 
+/** So that a step stands for about as much memory whatever it is spent on. */
+const STEPS_A_CELL = 6;
+
 export class Cell {
   readonly values = new Set<Value>();
   /** For `a ?? b`, the cell of `a`: whatever that holds is certainly what the expression gives. */
@@ -23,6 +26,7 @@ export class Cell {
     private readonly fixed?: Value,
     private readonly whole?: Cell,
   ) {
+    spend(STEPS_A_CELL);
     if (fixed) this.values.add(fixed);
   }
 

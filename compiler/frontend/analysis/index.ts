@@ -21,14 +21,20 @@ export interface Analyser {
 /** Calls are followed into the files that pass `isProjectSource`; all others are packages. */
 export function createAnalyser(program: ts.Program, isProjectSource: (file: ts.SourceFile) => boolean): Analyser {
   let known: Project | undefined;
-  const project = (): Project => (known ??= new Project(new World(program, isProjectSource)));
-  let shared: { revision: number; output: Output } | undefined;
+  const project = (): Project => {
+    known ??= new Project(new World(program, isProjectSource));
+    const { budget, loadsCoarsely } = known.world;
+    if (budget.common.isAbandoned && !loadsCoarsely) known = new Project(new World(program, isProjectSource, true));
+    return known;
+  };
+  let shared: { world: World; revision: number; output: Output } | undefined;
   return {
     analyse: (owner, method, roles) => factsOf(project(), project().entry(owner, method, roles), roles),
     lower(owner, method) {
-      if (!project().hasFollowed(project().entry(owner, method))) return unlowered('a method too intricate to follow');
-      const { revision } = project();
-      if (shared?.revision !== revision) shared = { revision, output: new Output(new Constants(project())) };
+      if (!project().entry(owner, method)) return unlowered('a method too intricate to follow');
+      const { world, revision } = project();
+      if (shared?.world !== world || shared.revision !== revision)
+        shared = { world, revision, output: new Output(new Constants(project())) };
       return lowerMethod(shared.output, owner, method);
     },
     checkValueUse: (file) => checkValueUse(program, file),

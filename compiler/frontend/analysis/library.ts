@@ -9,7 +9,8 @@ import { decoratorsOf, isScalarType, nameOf, sumidaDecoratorName } from './synta
 const CONVERSIONS = ['toString', 'valueOf', 'toJSON', 'Symbol.toPrimitive', 'Symbol.dispose'];
 
 /** The values are read to any depth, as `JSON.stringify` does, but neither changed nor kept. */
-export function inspect(site: Site, ...sources: readonly Cell[]): void {
+export function inspect(at: Site, ...sources: readonly Cell[]): void {
+  const site = at.home;
   const look = (value: Value, sink: Cell): void => {
     if (value.isPrimitive) return;
     if (value.input) return void (value.input.readsAll = value.input.needsRecords = true);
@@ -34,11 +35,12 @@ export function inspect(site: Site, ...sources: readonly Cell[]): void {
  * function among that with any of it. Returns what it may give back.
  */
 export function escape(site: Site, ...sources: readonly Cell[]): Cell {
-  const outside = site.make('foreign');
-  const pool = site.once(
+  const home = site.home;
+  const outside = home.make('foreign');
+  const pool = home.once(
     'escaped',
     () => outside.field(ANY).include(outside.alone, SCALAR.alone),
-    (all) => all.each((value) => value.isPrimitive || value === outside || exploit(site, value, all)),
+    (all) => all.each((value) => value.isPrimitive || value === outside || exploit(home, value, all)),
   );
   return pool.include(...sources);
 }
@@ -140,6 +142,7 @@ export function callLibrary(call: Call, callee: Value): void {
   const pools = call.once('package', () => handOver(call));
   if (callee.kind !== 'foreign') return;
   pools.each((outside) => {
+    if (callee === outside) return;
     const pool = outside.field(ANY);
     const held = heldFor(site, callee);
     pool.include(held);

@@ -19,11 +19,14 @@ export function eachKey(site: Site, names: Cell, use: (key: Key) => void): void 
 
 /** Visits the objects, those copied into them, and their prototypes up to the one that declares `key`. */
 export function eachHolder(objects: Cell, key: Key, visit: (holder: Value, isCopied: boolean) => void): void {
-  const seen = new Set<Value>();
+  /** Whether each was reached only as the source of a copy. */
+  const seen = new Map<Value, boolean>();
   const reach = (holder: Value, isCopied: boolean): void => {
+    const wasCopied = seen.get(holder);
+    if (wasCopied === false || wasCopied === isCopied) return;
+    seen.set(holder, isCopied);
     visit(holder, isCopied);
-    if (holder.isPrimitive || seen.has(holder)) return;
-    seen.add(holder);
+    if (holder.isPrimitive) return;
     holder.copies.each((source) => reach(source, true));
     if (key === ANY || !holder.members.has(key)) holder.prototype.each((base) => reach(base, isCopied));
   };

@@ -8,8 +8,8 @@ import type { Entry, Project } from './project.js';
 import { findAll, functionAround } from './syntax.js';
 
 /** Reads the facts off a method that has been run. */
-export function factsOf(project: Project, entry: Entry, roles: readonly ParameterRole[]): MethodFacts {
-  if (!project.hasFollowed(entry)) return worstFacts(entry, roles);
+export function factsOf(project: Project, entry: Entry | null, roles: readonly ParameterRole[]): MethodFacts {
+  if (!entry) return worstFacts(roles);
   // This also finds the records that are kept, so it comes before the parameters.
   const state = project.owners.stateUsedBy(entry.frame);
   const sequential = [...entry.frame.withCallees()].find((frame) => frame.sequential)?.sequential;
@@ -29,7 +29,7 @@ export function factsOf(project: Project, entry: Entry, roles: readonly Paramete
 }
 
 /** What is safe to assume of any method. */
-function worstFacts({ inputs }: Entry, roles: readonly ParameterRole[]): MethodFacts {
+function worstFacts(roles: readonly ParameterRole[]): MethodFacts {
   const lost = {
     reads: 'all',
     writes: 'all',
@@ -39,7 +39,7 @@ function worstFacts({ inputs }: Entry, roles: readonly ParameterRole[]): MethodF
     streamable: false,
   } as const;
   return {
-    parameters: inputs.map((input, position) => (input && roles[position] !== 'result' ? lost : undefined)),
+    parameters: roles.map((role) => (role === 'value' || role === 'result' ? undefined : lost)),
     state: [],
     unfollowed: true,
     arguments: { keys: [], computed: true },

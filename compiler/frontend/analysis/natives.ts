@@ -118,6 +118,8 @@ const OF_FUNCTIONS = /^(call|apply|bind)$/;
 
 export const isCollectionMethod = (name: string): boolean => COLLECTION_METHODS.has(name);
 
+export const changesCollection = (name: string): boolean => !!COLLECTION_METHODS.get(name)?.includes(change);
+
 export function isNativeMethod(holder: Value, name: string): boolean {
   if (holder.members.has(name)) return false;
   switch (holder.kind) {

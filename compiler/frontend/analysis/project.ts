@@ -1,12 +1,13 @@
 import ts from 'typescript';
 import type { ParameterRole } from '../../facts.js';
+import { targetOf } from './assignments.js';
 import { Call } from './calls.js';
 import { defineClass } from './classes.js';
 import { Context, Frame } from './frames.js';
-import { cached, Cell, NOTHING, reachable, SCALAR, Value } from './heap.js';
+import { cached, type Cell, NOTHING, reachable, SCALAR, Value } from './heap.js';
 import { Input } from './input.js';
 import { collect, read } from './members.js';
-import { deliver } from './natives.js';
+import { changesCollection, deliver } from './natives.js';
 import { Owners } from './state.js';
 import { walk } from './statements.js';
 import { sumidaNameOf } from './sumida.js';
@@ -21,6 +22,7 @@ import {
   parametersOf,
   sumidaDecoratorName,
   symbolAt,
+  unwrap,
 } from './syntax.js';
 import { settle, type Task } from './work.js';
 import type { World } from './world.js';
@@ -32,7 +34,6 @@ export interface Entry {
   readonly functions: Cell;
   /** By position; undefined for a value. */
   readonly inputs: readonly (Input | undefined)[];
-  readonly task: Task;
 }
 
 /**
@@ -41,7 +42,7 @@ export interface Entry {
  */
 export class Project {
   private readonly instances = new Map<ts.Node, { instance: Value; construction: Frame }>();
-  private readonly entries = new Map<Value, Map<string, Entry>>();
+  private readonly entries = new Map<Value, Map<string, Entry | null>>();
   /** An array given as a value parameter lasts from call to call, like a field. */
   private readonly valueArrays = new Map<Value, ts.Node>();
   private knownOwners: { revision: number; owners: Owners } | undefined;
@@ -68,15 +69,17 @@ export class Project {
     return this.construct(owner).instance;
   }
 
-  entry(owner: ts.ClassLikeDeclaration, method: ts.MethodDeclaration, roles?: readonly ParameterRole[]): Entry {
+  /** Null if not all that the method runs could be followed to its end. */
+  entry(owner: ts.ClassLikeDeclaration, method: ts.MethodDeclaration, roles?: readonly ParameterRole[]): Entry | null {
+    if (this.world.budget.common.isAbandoned) return null;
     const { checker } = this.world;
     const { instance, construction } = this.construct(owner);
     const types = parametersOf(method).map((parameter) => checker.getTypeAtLocation(parameter).getNonNullableType());
     const given = roles ?? types.map((type) => likelyRole(checker, type));
     const name = nameOf(method.name) ?? '';
-    const entries = cached(this.entries, instance, () => new Map<string, Entry>());
-    return cached(entries, [name, ...given].join(), () => {
-      const frame = new Frame(new Context(this.world, true), method.name);
+    const entries = cached(this.entries, instance, () => new Map<string, Entry | null>());
+    const start = (isCoarse: boolean): Entry => {
+      const frame = new Frame(new Context(this.world, true, isCoarse), method.name);
       frame.initialisers.add(construction);
       const site = frame.at(method.name);
       const inputs = given.map((role, position) =>
@@ -87,26 +90,25 @@ export class Project {
         if (role === 'value' || !input) return this.valueParameter(frame, parametersOf(method)[position]);
         return role === 'record' ? input.record : role === 'list' || role === 'view' ? input.list : input.part(role);
       });
-      const functions = new Cell();
-      const task = this.run(() => {
-        const call = new Call(
+      const functions = read(site, instance.alone, name);
+      frame.returned.include(
+        new Call(
           site,
           instance.alone,
           values.map(({ alone }) => alone),
-        );
-        frame.returned.include(call.to(functions.include(read(site, instance.alone, name))));
-        deliver(site, frame.returned, 'return');
-      });
-      return { frame, functions, inputs, task };
+        ).to(functions),
+      );
+      deliver(site, frame.returned, 'return');
+      return { frame, functions, inputs };
+    };
+    return cached(entries, [name, ...given].join(), () => {
+      let entry: Entry | undefined;
+      const task = this.run((isCoarse) => (entry = start(isCoarse)));
+      return task.isAbandoned || this.world.budget.common.isAbandoned ? null : entry!;
     });
   }
 
-  /** Whether all that the operator runs was followed to its end. */
-  hasFollowed({ task }: Entry): boolean {
-    return !task.isAbandoned && !this.world.budget.common.isAbandoned;
-  }
-
-  private run(start: () => void): Task {
+  private run(start: (isCoarse: boolean) => void): Task {
     this.revision++;
     return this.world.budget.run(start);
   }
@@ -159,28 +161,45 @@ export class Project {
     return from + chosen.length;
   }
 
-  /** Functions that no operator calls cannot make state, but what they change is no constant. */
+  /** A function that neither an operator nor a module calls never runs in a batch. But a test may call it to set a value. */
   private runTheRest(): void {
     const { world } = this;
     const isLeft = (node: ts.Node): node is ts.FunctionLikeDeclaration =>
       ts.isFunctionLike(node) && 'body' in node && !!node.body && !functionAround(node);
     for (const node of world.files.flatMap((file) => findAll(file, isLeft))) {
-      if (world.reached.has(node) || describesFlow(world.checker, node)) continue;
-      const site = new Frame(new Context(world, false), node).at(node);
+      if (world.reached.has(node) || describesFlow(world.checker, node) || !isSetup(world.checker, node)) continue;
       const owner = ts.isClassElement(node) && hasModifier(node, ts.ModifierFlags.Static) ? node.parent : undefined;
       const self = (owner && world.classesByNode.get(owner)) ?? this.instances.get(node.parent)?.instance ?? NOTHING;
-      this.run(() => new Call(site, self.alone, [], site.make('foreign').alone).to(world.functionOf(node).alone));
+      this.run((isCoarse) => {
+        const site = new Frame(new Context(world, false, isCoarse), node).at(node);
+        new Call(site, self.alone, [], site.make('foreign').alone).to(world.functionOf(node).alone);
+      });
     }
   }
 }
 
 /** Only the compiler runs such a function, so it changes nothing that an operator sees. */
 const describesFlow = (checker: ts.TypeChecker, node: ts.FunctionLikeDeclaration): boolean =>
-  nameOf(node.name) === 'describe' ||
-  isMarked(checker, node, 'FlowPart') ||
-  findAll(node, ts.isIdentifier).some(
-    (name) => /^(operators|Source|In|Out)$/.test(name.text) && sumidaNameOf(symbolAt(checker, name)) !== undefined,
-  );
+  nameOf(node.name) === 'describe' || isMarked(checker, node, 'FlowPart');
+
+/** Whether it plainly changes something that it does not own, as `rate = 2` and `RATES.set(…)` do. */
+function isSetup(checker: ts.TypeChecker, node: ts.FunctionLikeDeclaration): boolean {
+  const isChange = (part: ts.Node): part is ts.Node => !!(targetOf(part) ?? receiverOf(part));
+  return findAll(node, isChange).some((change) => {
+    let root = unwrap((targetOf(change) ?? receiverOf(change)) as ts.Expression);
+    while (ts.isPropertyAccessExpression(root) || ts.isElementAccessExpression(root)) root = unwrap(root.expression);
+    if (root.kind === ts.SyntaxKind.ThisKeyword) return hasModifier(node, ts.ModifierFlags.Static);
+    const declaration = ts.isIdentifier(root) ? symbolAt(checker, root)?.valueDeclaration : undefined;
+    return !!declaration && !functionAround(declaration);
+  });
+}
+
+function receiverOf(node: ts.Node): ts.Expression | undefined {
+  if (ts.isDeleteExpression(node)) return node.expression;
+  if (!ts.isCallExpression(node) || !ts.isPropertyAccessExpression(node.expression)) return undefined;
+  const { name, expression } = node.expression;
+  return name.text === 'assign' ? node.arguments[0] : changesCollection(name.text) ? expression : undefined;
+}
 
 const ROLES = new Map<string | undefined, ParameterRole>([
   ['List', 'list'],

@@ -13,6 +13,8 @@ interface Root {
   readonly declaration?: ts.Node;
 }
 
+const idOf = (root: Root | undefined): unknown => root?.declaration ?? root?.name;
+
 const SCRATCH: Root = { scope: 'scratch', name: '' };
 
 /** Knows which objects outlive a call, and what keeps each. */
@@ -70,8 +72,9 @@ export class Owners {
         : [...object.changedAtRunTime].filter((changed) => key === ANY || changed === key || changed === ANY);
       for (const root of keys.map((each) => this.rootOf(object, each))) {
         if (!root || root.scope === 'scratch') continue;
-        const id = root.declaration ?? root.name;
-        const certain = writes && !!targets?.isSurely((target) => this.isState(target, key));
+        const id = idOf(root);
+        const isOfRoot = (target: Value): boolean => idOf(this.rootOf(target, key)) === id;
+        const certain = writes && !!targets?.isSurely(isOfRoot);
         const known = uses.get(id);
         if (known && (known.certain || !writes || (known.writes && !certain))) continue;
         const declaredAt = spanOf(
@@ -81,10 +84,6 @@ export class Owners {
       }
     }
     return [...uses.values()];
-  }
-
-  private isState(object: Value, key: Key): boolean {
-    return (this.rootOf(object, key)?.scope ?? 'scratch') !== 'scratch';
   }
 
   private rootOf(object: Value, key: Key): Root | undefined {

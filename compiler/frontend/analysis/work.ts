@@ -16,8 +16,8 @@ let running = new Task(Infinity);
 
 export const currentTask = (): Task => running;
 
-/** Counts one step. False means that the current task is abandoned. */
-export const spend = (): boolean => --running.stepsLeft >= 0;
+/** Counts steps. False means that the current task is abandoned. */
+export const spend = (steps = 1): boolean => (running.stepsLeft -= steps) >= 0;
 
 /** Puts work off until `settle`, which keeps the stack shallow however long a chain of calls is. */
 export function later(work: () => void, task = running): void {
@@ -48,7 +48,7 @@ function attempt(task: Task, work: () => void): void {
   }
 }
 
-/** Ordinary code takes about one step a character, and an ordinary operator a few hundred in all. */
+/** An ordinary operator takes about a thousand steps. */
 const STEPS_A_CHARACTER = 10;
 const STEPS_FOR_ANY_PROJECT = 2_000_000;
 const FEWEST_STEPS = 50_000;
@@ -70,13 +70,22 @@ export class Budget {
     return this.common.isAbandoned || this.tasks.some(({ isAbandoned }) => isAbandoned);
   }
 
-  /** Runs a new task. It may take half of the reserve, so that a few hard ones leave enough for the others. */
-  run(start: () => void): Task {
-    const allowed = FEWEST_STEPS + Math.floor(this.reserve / 2);
-    const task = new Task(allowed);
-    settle(task, start);
-    this.reserve -= Math.max(0, allowed - Math.max(0, task.stepsLeft) - FEWEST_STEPS);
+  /**
+   * Runs a new task, and once more coarsely if that takes too long. Each try may take only a share of the reserve, so
+   * that a few hard tasks leave enough for the others.
+   */
+  run(start: (isCoarse: boolean) => void): Task {
+    const first = this.attempt(1 / 8, () => start(false));
+    const task = first.isAbandoned ? this.attempt(1 / 2, () => start(true)) : first;
     this.tasks.push(task);
+    return task;
+  }
+
+  private attempt(share: number, start: () => void): Task {
+    const lent = Math.floor(this.reserve * share);
+    const task = new Task(FEWEST_STEPS + lent);
+    settle(task, start);
+    this.reserve -= Math.max(0, lent - Math.max(0, task.stepsLeft));
     return task;
   }
 }

@@ -2,9 +2,9 @@ import ts from 'typescript';
 import { fieldTypeOf } from '../field-type.js';
 import { closure } from './expressions.js';
 import { Context, Frame } from './frames.js';
-import { cached, type Key, Value } from './heap.js';
+import { cached, type Key, reachable, Value } from './heap.js';
 import { isSumidaFile, sumidaNameOf } from './sumida.js';
-import { functionAround, hasModifier, isScalarType, parametersOf } from './syntax.js';
+import { baseOf, decoratorsOf, findAll, functionAround, hasModifier, isScalarType, parametersOf } from './syntax.js';
 import { Budget } from './work.js';
 
 /** Longer paths, which only a loop such as `node = node.next` makes, stop growing. */
@@ -35,10 +35,12 @@ export class World {
 
   /** For each rest element such as that of `{ a, ...rest }`, the fields that its object is spread over. */
   readonly spreadOver = new Map<ts.Node, Set<Key>>();
+  /** Those that a batch may load, which a script that merely lies beside it is not. */
   readonly files: readonly ts.SourceFile[];
   readonly budget: Budget;
 
-  private readonly common = [new Context(this, false), new Context(this, true)] as const;
+  /** Their frames serve many operators, so no two of them may share a site. */
+  private readonly common = [new Context(this, false, false), new Context(this, true, false)] as const;
   private readonly contexts = new Map<ts.Node, Context>();
   private readonly topFrames = new Map<ts.Node, Frame>();
   private readonly globals = new Map<ts.Symbol, Value>();
@@ -52,10 +54,35 @@ export class World {
   constructor(
     readonly program: ts.Program,
     private readonly isProjectSource: (file: ts.SourceFile) => boolean,
+    readonly loadsCoarsely = false,
   ) {
     this.checker = program.getTypeChecker();
-    this.files = program.getSourceFiles().filter((file) => this.hasCode(file));
+    this.files = this.loadedFiles();
     this.budget = new Budget(this.files.reduce((sum, { text }) => sum + text.length, 0));
+  }
+
+  private loadedFiles(): ts.SourceFile[] {
+    const { checker } = this;
+    const all = this.program.getSourceFiles().filter((file) => this.hasCode(file));
+    const isDecorated = (node: ts.Node): boolean => decoratorsOf(node).length > 0;
+    const isOfBatch = (node: ts.ClassLikeDeclaration): boolean =>
+      [node, ...node.members].some(isDecorated) ||
+      (!!baseOf(node) &&
+        checker
+          .getTypeAtLocation(node)
+          .getProperties()
+          .some(({ declarations }) => declarations?.some(isDecorated)));
+    const importsOf = ({ statements }: ts.SourceFile): ts.SourceFile[] =>
+      statements.flatMap((node) => {
+        const name = ts.isImportEqualsDeclaration(node)
+          ? ts.isExternalModuleReference(node.moduleReference) && node.moduleReference.expression
+          : (ts.isImportDeclaration(node) || ts.isExportDeclaration(node)) && node.moduleSpecifier;
+        const file = name ? checker.getSymbolAtLocation(name)?.valueDeclaration : undefined;
+        return file && ts.isSourceFile(file) && this.hasCode(file) ? [file] : [];
+      });
+    const roots = all.filter((file) => !ts.isExternalModule(file) || findAll(file, ts.isClassLike).some(isOfBatch));
+    const loaded = reachable(roots, importsOf);
+    return all.filter((file) => loaded.has(file));
   }
 
   private hasCode(file: ts.SourceFile): boolean {

@@ -8,7 +8,11 @@ const repeat = (count: number, text: (n: number) => string) =>
 const nested = (depth: number) =>
   depth === 0 ? 's.qty;' : `const f${depth} = () => { ${nested(depth - 1)} }; ${repeat(6, () => `f${depth}();`)}`;
 
-const TANGLE = `function tangle(s: Sale) { ${nested(14)} }`;
+const CHAIN = `lib.use(s)${repeat(12, (n) => `.map((x: any) => ({ ...x, n: x.n.toFixed(${n}) }))`)}`;
+
+/** Every call may be of any of the functions, and give any of them. */
+const TANGLE = `function tangle(s: Sale) {
+  const all: any[] = [${repeat(400, () => '(f: any) => f(f),')}]; all.forEach((f) => f(all[s.qty])); }`;
 
 function facts(title: string, open: ReturnType<typeof operator>, check: (facts, lowered) => void) {
   it(title, () => {
@@ -27,6 +31,22 @@ describe('code that is hard to follow', () => {
       made.push(...steps[s.qty]());`,
     ),
     (found) => expect(found).not.to.have.property('unfollowed'),
+  );
+
+  facts(
+    'is followed through a long chain of callbacks',
+    operator('s: Sale', `${CHAIN}; n++;`, { top: 'let n = 0;' }),
+    (found) => expect(found.state.map(({ name }) => name)).to.eql(['n']),
+  );
+
+  facts(
+    'is followed through such a chain while modules load',
+    operator('s: Sale', 's.qty = T.n;', { top: `const s = [1], T = ${CHAIN};` }),
+    (found) => expect(found).to.deep.include({ state: [] }).and.not.to.have.property('unfollowed'),
+  );
+
+  facts('is followed through deeply nested closures', operator('s: Sale', nested(14)), (found) =>
+    expect(found.parameters[0].reads).to.eql(['qty']),
   );
 
   facts(
@@ -62,6 +82,16 @@ describe('code that is hard to follow', () => {
   facts(
     'spoils every fact if it runs while modules load',
     operator('s: Sale', '', { top: `${TANGLE} tangle(new Sale());` }),
+    (found) => expect(found.unfollowed).to.equal(true),
+  );
+
+  const other = `${TANGLE} tangle(new Sale());`;
+  facts('does no harm in a file that no batch imports', operator('s: Sale', '', { other }), (found) =>
+    expect(found).not.to.have.property('unfollowed'),
+  );
+  facts(
+    'counts in one that is imported for its effects',
+    operator('s: Sale', '', { top: 'import "./other";', other }),
     (found) => expect(found.unfollowed).to.equal(true),
   );
 

@@ -294,7 +294,7 @@ describe('whether a change of state is certain, and so may be an error', () => {
     [
       ['all.push(1);', true, top('const all = [0];')],
       ['(by.get(s.code) ?? []).push(1);', true, top('const by = new Map([["a", [0]]]);')],
-      ['(s.qty ? a : b).push(1);', true, top('const a = [0], b = [0];')],
+      ['(s.qty ? a : b).push(1);', false, top('const a = [0], b = [0];')],
       ['const t = s.qty ? [...all] : all; if (s.qty) t.sort(); all.pop();', true, top('const all = [0];')],
       ['const t = s.qty ? [...all] : all; if (s.qty) t.sort();', false, top('const all = [0];')],
       ['lib.same(all).sort();', false, top('const all = [0];')],
