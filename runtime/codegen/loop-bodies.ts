@@ -5,6 +5,7 @@ import type { CoGroupStep, JoinStep, Output, RecordStep } from '../plan/steps.js
 import { js, type Code } from './code.js';
 import { absenceOf, assumePresent, present, truthOf } from './lowering/convert.js';
 import { callValue } from './lowering/evaluate.js';
+import { onlyOnce } from './lowering/lists.js';
 import { strictlyEqual } from './lowering/operators.js';
 import { groupValue, matchList, rowList, type RowList } from './lowering/ports.js';
 import { prepareChanges } from './lowering/store.js';
@@ -128,14 +129,7 @@ export function coGroupBody(loop: LoopBuilder, step: CoGroupStep, layouts: reado
     // A method that goes through its list once may change each record, since it never meets that record again.
     const list: List =
       writes && streamable ? { ...rows, at: (i) => ownRecord(low, 'item', layout, rows.at(i).address) } : rows;
-    if (!step.once[input]) return list;
-    const isUsed = low.gen.let(js`false`);
-    const items = (): List => {
-      low.guard(js`!${isUsed}`);
-      low.gen.emit(js`${isUsed} = true;`);
-      return list;
-    };
-    return { kind: 'host', call: unsupported, items };
+    return step.once[input] ? onlyOnce(low, list) : list;
   });
   loop.call([...lists, ...loop.trailing(true)], () => {});
 }

@@ -50,9 +50,10 @@ export class LoopOutput {
     this.pass(row);
   }
 
-  asResult(): Host {
+  asResult(number: number): Host {
     return {
       kind: 'host',
+      output: js`${number}`,
       call: (name, [record]) => {
         if (name !== 'add' || !record) unsupported();
         this.add(record);
@@ -80,6 +81,7 @@ export class LoopBuilder {
     private readonly operator: Operator,
   ) {
     this.outputs = operator.outputs.map((output) => new LoopOutput(low, output));
+    low.results = this.outputs.map((output, i) => output.asResult(i));
   }
 
   /** The operator's views, any `Result`s, and its values. */
@@ -87,7 +89,7 @@ export class LoopBuilder {
     const { views, values } = this.operator;
     return [
       ...views.map((view) => viewValue(this.low, view)),
-      ...(withResults ? this.outputs.map((output) => output.asResult()) : []),
+      ...(withResults ? this.low.results : []),
       ...values.map(constantValue),
     ];
   }

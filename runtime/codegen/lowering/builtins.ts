@@ -2,7 +2,7 @@ import { BatchContext } from '../../../dsl/batch-context.js';
 import { Decimal, Instant, PlainDate, PlainDateTime } from '../../../dsl/values/index.js';
 import type { BUILTINS } from '../../plan/lowered.js';
 import { js } from '../code.js';
-import { asNumber, box, partsAs, read } from './convert.js';
+import { asNumber, booleanValue, box, partsAs, read, truthOf } from './convert.js';
 import { callDecimalClass } from './decimals.js';
 import type { Lowering } from './lowering.js';
 import { callMethod, callReal } from './members.js';
@@ -33,10 +33,17 @@ export function builtin(low: Lowering, name: Name): Host {
   const real = REAL[name] as Record<string, Callable> & Callable;
   const host: Host = {
     kind: 'host',
-    member: (member) => fold(() => real[member]) ?? unsupported(),
+    member: (member) =>
+      fold(() => real[member]) ?? {
+        kind: 'host',
+        call: (name, args) => (name ? unsupported() : host.call(member, args)),
+      },
     call(method, given) {
       if (method === 'random') unsupported();
-      const args = given.map((arg) => (standsFor.has(arg) ? known(standsFor.get(arg)) : arg));
+      // As a callback, it is also given an index and a list.
+      const args = (method ? given : given.slice(0, 1)).map((arg) =>
+        standsFor.has(arg) ? known(standsFor.get(arg)) : arg,
+      );
       const values = args.map(knownData);
       // Batch arguments do not change during a run, so they fold like anything else.
       const folded =
@@ -74,6 +81,7 @@ function callFast(low: Lowering, name: Name, method: string | undefined, args: r
   if (name === 'Decimal' && method) return callDecimalClass(low, method, args);
   if (name === 'Number' && !method && args.length === 1)
     return scalar('number', gen.const(js`Number(${box(low, args[0])})`));
+  if (name === 'Boolean' && !method && args.length === 1) return booleanValue(low, truthOf(low, args[0]));
   if (name === 'String' && !method && args.length === 1) return template(low, [read(low, args[0])]);
   if (method === 'compare' && args.length === 2) return callMethod(low, args[0], method, [args[1]]);
   if (name === 'PlainDate' && method === 'from') {

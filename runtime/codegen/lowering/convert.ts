@@ -3,6 +3,7 @@ import { Decimal, PlainDate, type PlainDateTime } from '../../../dsl/values/inde
 import { MAX_SCALE } from '../../kernel/abi.js';
 import { loadDecimal, type SmallDecimal } from '../arithmetic.js';
 import { js, type Code } from '../code.js';
+import { realArray } from './lists.js';
 import type { Lowering } from './lowering.js';
 import {
   decimal,
@@ -80,9 +81,9 @@ export function box(low: Lowering, unread: Value): Code {
   return parts[0];
 }
 
-/** Like `box`, but also copies objects and arrays of single values. Built-in methods neither keep nor change those. */
+/** Like `box`, but also copies objects and arrays of single values. Only an array's methods could tell. */
 export function boxArgument(low: Lowering, value: Value): Code {
-  if (value.kind === 'tuple') return js`[${value.items.map((item) => box(low, item))}]`;
+  if (value.kind === 'tuple' || value.kind === 'list') return realArray(low, value);
   if (value.kind !== 'struct') return box(low, value);
   return js`{ ${[...value.fields].map(([name, field]) => js`[${name}]: ${box(low, field.get())}`)} }`;
 }
@@ -156,7 +157,8 @@ export function truthOf(low: Lowering, unread: Value): Code | boolean {
 export function absenceOf(low: Lowering, value: Value): Code | boolean {
   if (value.kind === 'unread') return value.slot.nullable && js`(${low.cells.isNull(value.slot.storage, value.cell)})`;
   if (value.kind === 'known') return value.value == null;
-  if (value.kind === 'maybe') return js`(${value.state} !== ${PRESENT})`;
+  // A boxed value can itself be null or undefined.
+  if (value.kind === 'maybe') return js`(${value.state} !== ${PRESENT} || ${absenceOf(low, value.value)})`;
   return value.kind === 'scalar' && value.form === 'boxed' && js`(${value.parts[0]} == null)`;
 }
 
@@ -165,6 +167,9 @@ export function assumePresent(value: Value): Value {
   if (value.kind === 'unread') return { ...value, slot: { ...value.slot, nullable: false } };
   return value.kind === 'maybe' ? value.value : value;
 }
+
+/** An object's identity is lost on the way here, so whatever could depend on that must test this first. */
+export const isPrimitive = (real: Code): Code => js`(typeof ${real} !== 'object' || ${real} === null)`;
 
 export function booleanValue(low: Lowering, test: Code | boolean): Value {
   return typeof test === 'boolean' ? { kind: 'known', value: test } : scalar('boolean', low.gen.const(test));

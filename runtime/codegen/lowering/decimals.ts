@@ -23,7 +23,7 @@ const SIGN_TESTS: Record<string, string | undefined> = { isZero: '===', isNegati
 function operand(low: Lowering, unread: Value | undefined): SmallDecimal {
   const value = present(low, unread ?? unsupported());
   if (formIn(value) === 'decimal') return asDecimal(low, value);
-  if (formIn(value) === 'text') unsupported();
+  if (formIn(value) !== 'number' && formIn(value) !== 'boxed') unsupported();
   if (value.kind === 'known')
     return asDecimal(
       low,

@@ -1,15 +1,16 @@
 import type { Expression, FunctionExpression, LoweredMethod, Property, Statement } from '../../plan/lowered.js';
 import { js, regExpLiteral, type Code } from '../code.js';
+import { newArray } from './arrays.js';
 import { builtin } from './builtins.js';
 import { collection } from './collections.js';
 import { absenceOf, assumePresent, booleanValue, present, read, truthOf } from './convert.js';
-import { forEachItem, sequenceOf } from './lists.js';
+import { forEachItem, iterated } from './lists.js';
 import type { Lowering } from './lowering.js';
 import { callMethod, indexOf, memberOf } from './members.js';
 import { binary, negate, unary } from './operators.js';
 import { template } from './text.js';
-import { known, scalar, unsupported, type Closure, type Value } from './values.js';
-import { choose, fieldsOfRow, isCopied, struct, Variable, type Environment } from './variables.js';
+import { formIn, known, scalar, unsupported, VALUE_CLASSES, type Closure, type Value } from './values.js';
+import { choose, fieldsOf, isCopied, struct, Variable, type Environment } from './variables.js';
 
 /** The state of one inlined call. */
 interface Frame {
@@ -19,6 +20,9 @@ interface Frame {
   readonly onReturn: (value: Value) => void;
 }
 
+type Fields = readonly (readonly [string, Value])[];
+
+const UNDEFINED: Expression = { kind: 'undefined' };
 const NOTHING = known(undefined);
 
 /** The functions and constants being inlined, so that recursion is noticed. */
@@ -69,9 +73,7 @@ export function inlineThen(
         then(value);
         low.gen.emit(js`break ${done};`);
       });
-      once(closure.source, () =>
-        runAll(low, frame, [...closure.source.body, { kind: 'return', value: { kind: 'undefined' } }]),
-      );
+      once(closure.source, () => runAll(low, frame, [...closure.source.body, { kind: 'return', value: UNDEFINED }]));
     }),
   );
 }
@@ -144,7 +146,7 @@ function run(low: Lowering, frame: Frame, statement: Statement): boolean {
       return false;
     case 'forOf':
       low.within(statement, () =>
-        forEachItem(low, sequenceOf(low, evaluate(low, environment, statement.items)), (item) => {
+        forEachItem(low, iterated(low, evaluate(low, environment, statement.items)), (item) => {
           declare(low, environment, statement.name, item);
           runAll(low, frame, statement.body);
         }),
@@ -239,15 +241,15 @@ function evaluate(low: Lowering, environment: Environment, node: Expression): Va
     case 'template':
       return template(low, node.parts.map(valueOf));
     case 'object':
-      return low.within(node, () =>
-        struct(
-          low,
-          low.place('object'),
-          node.properties.flatMap((property) => fieldsOf(low, property, valueOf(property.value))),
-        ),
-      );
+      return low.within(node, () => {
+        const fields = node.properties.reduce<Fields>(
+          (before, next) => withProperty(low, environment, before, next),
+          [],
+        );
+        return struct(low, low.place('object'), fields);
+      });
     case 'array':
-      return { kind: 'tuple', items: node.elements.map(valueOf) };
+      return low.within(node, () => newArray(low, { kind: 'tuple', items: node.elements.map(valueOf) }));
     case 'collection':
       return collection(low, node.type, valueOf(node.items));
     case 'opaque':
@@ -264,19 +266,47 @@ function logical(low: Lowering, operator: '&&' | '||' | '??', unread: Value, rig
         ? truthOf(low, left)
         : negate(truthOf(low, left));
   return choose(low, [
-    [keepsLeft, () => (operator === '&&' ? left : assumePresent(left))],
+    [keepsLeft, () => (operator === '&&' ? assumeFalse(left) : assumePresent(left))],
     [true, right],
   ]);
+}
+
+/** An object counts as false only by being absent. */
+function assumeFalse(value: Value): Value {
+  const form = value.kind === 'maybe' && formIn(value.value);
+  return value.kind === 'maybe' && (!form || form in VALUE_CLASSES) ? { ...value, value: NOTHING } : value;
 }
 
 function fieldToAssign(low: Lowering, object: Value, name: string): Variable {
   return (object.kind === 'struct' && !isCopied(low, object) && object.fields.get(name)) || unsupported();
 }
 
-function fieldsOf(low: Lowering, property: Property, value: Value): (readonly [string, Value])[] {
-  if (property.kind === 'property') return [[property.name, value]];
+function withProperty(low: Lowering, environment: Environment, before: Fields, property: Property): Fields {
+  const node = property.value;
+  if (property.kind === 'property') return [...before, [property.name, evaluate(low, environment, node)]];
+  const isOptional = node.kind === 'logical' && node.operator === '&&';
+  if (node.kind !== 'conditional' && !isOptional) return [...before, ...spread(low, evaluate(low, environment, node))];
+
+  // The objects in `...(test ? { a } : {})` differ in their fields, but the wholes often do not.
+  const whole = (value: Expression) => (): Value =>
+    low.within(value, () =>
+      struct(low, low.place('whole'), withProperty(low, environment, before, { kind: 'spread', value })),
+    );
+  const [test, yes, no] =
+    node.kind === 'conditional' ? [node.test, node.yes, node.no] : [node.left, node.right, UNDEFINED];
+  return low.within(node, () =>
+    spread(
+      low,
+      choose(low, [
+        [condition(low, environment, test), whole(yes)],
+        [true, whole(no)],
+      ]),
+    ),
+  );
+}
+
+function spread(low: Lowering, value: Value): Fields {
   if (absenceOf(low, value) === true) return [];
-  const spread = present(low, value);
-  if (spread.kind === 'row') return fieldsOfRow(spread.layout, spread.address);
-  return spread.kind === 'struct' ? [...spread.fields].map(([name, field]) => [name, field.get()]) : unsupported();
+  const object = present(low, value);
+  return object.kind === 'row' || object.kind === 'struct' ? fieldsOf(object) : unsupported();
 }

@@ -5,7 +5,7 @@ import type { Address } from '../../kernel/kernel.js';
 import { CellCode } from '../cell-code.js';
 import { Generator, js, type Code } from '../code.js';
 import type { Shape } from './shapes.js';
-import { Unsupported } from './values.js';
+import { Unsupported, type Host } from './values.js';
 
 /**
  * What earlier passes over a method found out. The first pass assumes that no variable ever changes. Each that proves
@@ -16,6 +16,7 @@ export class Findings {
   readonly shapes = new Map<string, Shape>();
   /** The structs that get copied. */
   readonly copied = new Set<string>();
+  readonly changedArrays = new Set<string>();
   readonly literals = new Map<string, Address>();
   readonly nodeNumbers = new Map<object, number>();
 }
@@ -29,6 +30,8 @@ export class Lowering {
   readonly loop: Code;
   /** Set when this pass has added to the findings. */
   outdated = false;
+  /** The method's `Result`s. */
+  results: readonly Host[] = [];
   private path = '';
 
   constructor(

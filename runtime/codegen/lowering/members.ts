@@ -1,7 +1,7 @@
 // Properties and methods. Each type's own file speeds up what it can; anything else is done on the real value.
-import { js, type Code } from '../code.js';
+import { allOf, js, type Code } from '../code.js';
 import { lookUpKey } from './collections.js';
-import { box, boxArgument, present, read } from './convert.js';
+import { absenceOf, box, boxArgument, isPrimitive, present, read } from './convert.js';
 import { callDate, dateMember } from './dates.js';
 import { callDecimal, decimalMember } from './decimals.js';
 import { callValue } from './evaluate.js';
@@ -10,7 +10,7 @@ import type { Lowering } from './lowering.js';
 import { allKnown, fold } from './operators.js';
 import { callText, textMember } from './text.js';
 import { formIn, known, scalar, unsupported, type Known, type Scalar, type Value } from './values.js';
-import { fieldsOfRow } from './variables.js';
+import { fieldsOf, fieldsOfRow } from './variables.js';
 
 type Methods = Record<string, (...args: unknown[]) => unknown>;
 
@@ -23,7 +23,7 @@ export function memberOf(low: Lowering, unread: Value, name: string): Value {
       return object.fields.get(name)?.get() ?? missingField(name);
     case 'list':
     case 'tuple':
-      return name === 'length' ? lengthOf(object) : unsupported();
+      return name === 'length' ? lengthOf(low, object) : unsupported();
     case 'host':
       return object.member?.(name) ?? unsupported();
     case 'closure':
@@ -48,15 +48,20 @@ export function indexOf(low: Lowering, unread: Value, unreadIndex: Value): Value
   const index = read(low, unreadIndex);
   if (index.kind === 'known' && typeof index.value === 'string') return memberOf(low, object, index.value);
   if (object.kind === 'list' || object.kind === 'tuple') return itemAt(low, object, index, false);
-  if (object.kind !== 'struct') return scalar('boxed', low.gen.const(js`(${box(low, object)})[${box(low, index)}]`));
+  if (object.kind !== 'struct' && object.kind !== 'row')
+    return scalar('boxed', low.gen.const(js`(${box(low, object)})[${box(low, index)}]`));
 
   const key = present(low, index);
   const isNumeric = formIn(key) === 'number';
-  const fields = [...object.fields].filter(([name]) => !isNumeric || String(Number(name)) === name);
-  const entries = fields.map(([name, field]) => [known(isNumeric ? Number(name) : name), field.get()] as const);
+  const entries = fieldsOf(object)
+    .filter(([name]) => !isNumeric || String(Number(name)) === name)
+    .map(([name, value]) => [known(isNumeric ? Number(name) : name), value] as const);
   if (key.kind === 'scalar' && key.form === 'boxed') low.guard(js`typeof ${key.parts} === 'string'`);
   else if (!isNumeric && formIn(key) !== 'text') unsupported();
-  return lookUpKey(low, entries, key, known(undefined));
+  const value = lookUpKey(low, entries, key, known(undefined));
+  // Every object inherits a few members, such as 'constructor'.
+  if (!isNumeric) low.guard(js`!(${absenceOf(low, value)} && ${box(low, key)} in Object.prototype)`);
+  return value;
 }
 
 export function callMethod(low: Lowering, unread: Value, name: string, args: readonly Value[]): Value {
@@ -84,10 +89,21 @@ function callOnScalar(low: Lowering, receiver: Known | Scalar, name: string, arg
     if (folded) return folded;
   }
   const form = formIn(receiver);
-  if (form === 'boxed' && args[0]?.kind === 'closure') return callList(low, sequenceOf(low, receiver), name, args);
+  if (form === 'boxed') {
+    const takesFunction = args[0]?.kind === 'closure' || args[0]?.kind === 'host';
+    if (takesFunction) return callList(low, sequenceOf(low, receiver), name, args);
+    return callOnArray(low, low.gen.const(box(low, receiver)), name, args);
+  }
   const isDate = form === 'date' || form === 'datetime' || form === 'instant';
   const call = form === 'text' ? callText : form === 'decimal' ? callDecimal : isDate ? callDate : undefined;
   return call?.(low, receiver, name, args) ?? callReal(low, js`(${box(low, receiver)})[${name}]`, args);
+}
+
+/** Calls a method of what may be a real array, which would keep the objects that it is given, or look for them. */
+export function callOnArray(low: Lowering, receiver: Code, name: string, args: readonly Value[]): Scalar {
+  const given = args.map((arg) => low.gen.const(boxArgument(low, arg)));
+  low.guard(js`${allOf(given.map(isPrimitive))} || !Array.isArray(${receiver})`);
+  return scalar('boxed', low.gen.const(js`${receiver}[${name}](${given})`));
 }
 
 /** Calls a built-in function or method with real values. */

@@ -1,6 +1,6 @@
 import type { ArithmeticOperator, ComparisonOperator, UnaryOperator } from '../../plan/lowered.js';
 import { Generator, js, operator, type Code } from '../code.js';
-import { absenceOf, asNumber, booleanValue, box, present, read } from './convert.js';
+import { absenceOf, asNumber, booleanValue, box, isPrimitive, present, read } from './convert.js';
 import type { Lowering } from './lowering.js';
 import { template, textEquals } from './text.js';
 import {
@@ -67,12 +67,18 @@ export function binary(
   const code = operator(symbol);
   if (a.kind === 'known' && b.kind === 'known') return foldOperation(js`a ${code} b`, a, b);
   const forms = [a, b].map((value) => formIn(value.kind === 'maybe' ? value.value : value));
-  if (symbol === '+' && forms.includes('text') && forms.every((form) => form === 'text' || form === 'number'))
+  // One side must certainly be text, since null + 1 is a number.
+  if (
+    symbol === '+' &&
+    [a, b].map(formIn).includes('text') &&
+    forms.every((form) => form === 'text' || form === 'number')
+  )
     return template(low, [a, b]);
 
   const isComparison = ['==', '!=', '<', '<=', '>', '>='].includes(symbol);
   const isNumeric = forms.every((form) => form === 'number') && symbol !== '==' && symbol !== '!=';
-  const [x, y] = [a, b].map((value) => (isNumeric ? asNumber(low, value) : box(low, value)));
+  const [x, y] = [a, b].map((value) => (isNumeric ? asNumber(low, value) : low.gen.const(box(low, value))));
+  if (symbol === '==' || symbol === '!=') low.guard(js`${isPrimitive(x)} || ${isPrimitive(y)}`);
   return scalar(isComparison ? 'boolean' : isNumeric ? 'number' : 'boxed', low.gen.const(js`(${x}) ${code} (${y})`));
 }
 
@@ -90,6 +96,8 @@ export function strictlyEqual(low: Lowering, left: Value, right: Value): Code | 
   if (!formA || !formB || formA in VALUE_CLASSES || formB in VALUE_CLASSES) unsupported();
   if (a.kind === 'known' && b.kind === 'known') return a.value === b.value;
   if (formA === 'text' && formB === 'text') return textEquals(low, a, b);
+  if (a.kind === 'scalar' && b.kind === 'scalar' && formA === 'boxed' && formB === 'boxed')
+    low.guard(js`${isPrimitive(a.parts[0])} || ${isPrimitive(b.parts[0])}`);
   return js`(${box(low, a)} === ${box(low, b)})`;
 }
 

@@ -6,6 +6,7 @@ type Core =
   | { readonly kind: 'known'; readonly value: unknown }
   | { readonly kind: 'scalar'; readonly form: Form; readonly scale?: number; readonly isInt?: boolean }
   | { readonly kind: 'row'; readonly layout: Layout }
+  | { readonly kind: 'result' }
   | { readonly kind: 'struct'; readonly fields: ReadonlyMap<string, Shape> };
 
 /** All that a variable may hold. Shapes only ever widen, a bounded number of times, so passes come to an end. */
@@ -34,6 +35,8 @@ export function shapeOf(value: Value): Shape {
     }
     case 'struct':
       return always({ kind: 'struct', fields: new Map([...value.fields].map(([name, field]) => [name, field.shape])) });
+    case 'host':
+      return value.output ? always({ kind: 'result' }) : unsupported();
     default:
       return unsupported();
   }
@@ -49,6 +52,7 @@ export function widen(a: Shape, b: Shape): Shape {
 function widenCore(a: Core, b: Core): Core {
   if (a.kind === 'known' && b.kind === 'known' && isSame(a.value, b.value)) return a;
   if (a.kind === 'row' && b.kind === 'row' && a.layout === b.layout) return a;
+  if (a.kind === 'result' && b.kind === 'result') return a;
   if (a.kind === 'struct' && b.kind === 'struct') {
     if (a.fields.size !== b.fields.size) unsupported();
     const fields = new Map(

@@ -1,11 +1,12 @@
 // Text stays bytes for as long as it is only copied, compared, joined, cut or changed in case.
 import { INLINE_BYTES, TEXT } from '../../kernel/abi.js';
 import { js, type Code } from '../code.js';
+import { newArray } from './arrays.js';
 import { asInt, booleanValue, box, partsAs, present, read } from './convert.js';
 import type { Lowering } from './lowering.js';
 import { callReal } from './members.js';
 import { allKnown, fold } from './operators.js';
-import { formIn, int, known, scalar, type List, type Scalar, type Value } from './values.js';
+import { formIn, int, known, scalar, type Scalar, type Value } from './values.js';
 
 const cellOf = (low: Lowering, value: Value): Code => partsAs(low, 'text', value)[0];
 
@@ -66,9 +67,8 @@ export function callText(low: Lowering, receiver: Value, name: string, args: rea
     case 'substring': {
       const [from = js`0`, to = js`${2 ** 31 - 1}`] = args.map((arg) => asInt(low, arg));
       low.guard(js`(${from} | 0) === ${from} && (${to} | 0) === ${to}`);
-      // Otherwise substring, unlike slice, would clamp or swap its positions.
-      if (name === 'substring') low.guard(js`0 <= ${from} && ${from} <= ${to}`);
-      return orReal(kernel.sliceText, from, to);
+      if (name === 'slice') return orReal(kernel.sliceText, from, to);
+      return orReal(kernel.sliceText, js`Math.max(0, Math.min(${from}, ${to}))`, js`Math.max(0, ${from}, ${to})`);
     }
     case 'startsWith':
     case 'endsWith':
@@ -87,13 +87,13 @@ export function callText(low: Lowering, receiver: Value, name: string, args: rea
   }
 }
 
-function split(low: Lowering, cell: Code, separator: Value): List | undefined {
+function split(low: Lowering, cell: Code, separator: Value): Value | undefined {
   const text = separator.kind === 'known' ? separator.value : undefined;
   if (typeof text !== 'string' || Buffer.byteLength(text) !== 1) return undefined;
   const pieces = low.invoke(low.heap.kernel.splitText, cell, low.temporaries.address, text.charCodeAt(0));
-  return {
+  return newArray(low, {
     kind: 'list',
     length: low.gen.const(low.cells.word(pieces, 0)),
     at: (index) => scalar('text', low.gen.const(js`(${pieces} + 8 + (${index} << 4)) | 0`)),
-  };
+  });
 }

@@ -63,12 +63,19 @@ export interface Struct {
   readonly fields: ReadonlyMap<string, Variable>;
 }
 
-export interface Tuple {
+interface ArrayTraits {
+  /** Set on an array that the method made, and so may change. */
+  readonly place?: string;
+  /** Whether its length and items may be different later. */
+  readonly mayChange?: boolean;
+}
+
+export interface Tuple extends ArrayTraits {
   readonly kind: 'tuple';
   readonly items: readonly Value[];
 }
 
-export interface List {
+export interface List extends ArrayTraits {
   readonly kind: 'list';
   readonly length: Code;
   at(index: Code): Value;
@@ -87,6 +94,8 @@ export interface Host {
   /** The name is undefined if the host itself is called. */
   call(name: string | undefined, args: readonly Value[]): Value;
   readonly items?: () => List | Tuple;
+  /** For a `Result`, the number of its output, which is all that a variable need hold. */
+  readonly output?: Code;
 }
 
 export type Value = Known | Scalar | Unread | Maybe | Row | Struct | Tuple | List | Closure | Host;

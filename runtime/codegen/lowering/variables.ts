@@ -4,7 +4,17 @@ import { js, type Code } from '../code.js';
 import { partsAs, read } from './convert.js';
 import type { Lowering } from './lowering.js';
 import { EMPTY, shapeOf, widen, type Shape } from './shapes.js';
-import { known, NULL, PRESENT, UNDEFINED, unsupported, type Struct, type Value } from './values.js';
+import {
+  known,
+  NULL,
+  PRESENT,
+  UNDEFINED,
+  unsupported,
+  type Host,
+  type Row,
+  type Struct,
+  type Value,
+} from './values.js';
 
 /** What the code of one call can name. */
 export interface Environment {
@@ -28,12 +38,17 @@ class Storage {
     if (shape.mayBeAbsent) this.state = gen.let(js`${UNDEFINED}`);
     if (core?.kind === 'struct')
       for (const [name, field] of core.fields) this.fields.set(name, new Storage(low, field));
-    if (core?.kind === 'row') this.parts.push(gen.let(js`0`));
+    if (core?.kind === 'row' || core?.kind === 'result') this.parts.push(gen.let(js`0`));
     if (core?.kind === 'scalar') {
       // Starting from a value of the right type lets V8 keep each part in a register.
       const count = core.form === 'decimal' || core.form === 'datetime' || core.form === 'instant' ? 2 : 1;
       while (this.parts.length < count) this.parts.push(gen.let(js`${core.form === 'boolean' ? false : 0}`));
     }
+  }
+
+  get locals(): Code[] {
+    const own = this.state ? [this.state, ...this.parts] : this.parts;
+    return [...own, ...[...this.fields.values()].flatMap((field) => field.locals)];
   }
 
   /** A copy, which later assignments leave alone. */
@@ -63,6 +78,7 @@ class Storage {
     const parts = this.parts.map((part) => low.gen.const(part));
     if (core.kind === 'known') return known(core.value);
     if (core.kind === 'row') return { kind: 'row', layout: core.layout, address: parts[0] };
+    if (core.kind === 'result') return resultNumbered(low, parts[0]);
     if (core.kind === 'scalar') return { kind: 'scalar', form: core.form, scale: core.scale, isInt: core.isInt, parts };
     return struct(
       low,
@@ -79,10 +95,19 @@ class Storage {
       low.findings.copied.add(value.place);
       for (const [name, field] of this.fields) field.set(value.fields.get(name)!.get());
     }
-    const parts =
-      value.kind === 'row' ? [value.address] : core?.kind === 'scalar' ? partsAs(low, core.form, value) : [];
+    const handle = value.kind === 'row' ? value.address : value.kind === 'host' ? value.output : undefined;
+    const parts = handle ? [handle] : core?.kind === 'scalar' ? partsAs(low, core.form, value) : [];
     parts.forEach((part, i) => low.gen.emit(js`${this.parts[i]} = ${part};`));
   }
+}
+
+function resultNumbered(low: Lowering, output: Code): Host {
+  const call: Host['call'] = (name, args) =>
+    choose(
+      low,
+      low.results.map((result) => [js`${output} === ${result.output}`, () => result.call(name, args)]),
+    );
+  return { kind: 'host', output, call };
 }
 
 /** A variable, a struct's field, or the result of something with several paths. Until it changes, it costs nothing. */
@@ -122,6 +147,21 @@ export class Variable {
     }
     this.storage.set(value);
   }
+
+  /** Sets it, and gives its parts as one value for an array to hold. */
+  pack(value: Value): Code {
+    this.set(value);
+    const { locals } = this.storage!;
+    return this.low.gen.const(locals.length === 1 ? locals[0] : js`[${locals}]`);
+  }
+
+  unpack(packed: Code): Value {
+    const { gen } = this.low;
+    const { locals } = this.storage ?? unsupported();
+    const held = gen.const(packed);
+    locals.forEach((local, i) => gen.emit(js`${local} = ${locals.length === 1 ? held : js`${held}[${i}]`};`));
+    return this.get();
+  }
 }
 
 const A_COPY = 'copy';
@@ -139,6 +179,11 @@ export function struct(low: Lowering, place: string, fields: Iterable<readonly [
 
 export const fieldsOfRow = (layout: Layout, address: Code): [string, Value][] =>
   layout.slots.map((slot) => [slot.name, { kind: 'unread', slot, cell: js`${address} + ${slot.offset}` }]);
+
+export const fieldsOf = (object: Row | Struct): [string, Value][] =>
+  object.kind === 'row'
+    ? fieldsOfRow(object.layout, object.address)
+    : [...object.fields].map(([name, field]) => [name, field.get()]);
 
 /** A record that the method may change. The row itself stays as it is. */
 export const ownRecord = (low: Lowering, name: string, layout: Layout, address: Code): Struct =>
