@@ -6,6 +6,8 @@ import type { Arguments } from '../../runtime/paths/patterns.js';
 import { suggest } from '../../runtime/plan/suggest.js';
 import { FlowSetup, portsOf, type FlowPorts } from './flow-test.js';
 import type { InputsOf, OutputsOf } from './ports.js';
+import type { Connection } from './run/links.js';
+import { inTermsOfTests } from './run/execute.js';
 import { Tester, type Subject, type TesterOptions } from './tester.js';
 
 type Untyped = Record<string, Record<string, unknown>>;
@@ -14,6 +16,7 @@ type Untyped = Record<string, Record<string, unknown>>;
 export class BatchTester extends Tester {
   readonly #batch: new () => BatchDescription;
   readonly #setups = new Map<string, FlowSetup>();
+  readonly #connections: Connection[] = [];
 
   constructor(batch: new () => BatchDescription, options?: TesterOptions) {
     super(options);
@@ -29,12 +32,26 @@ export class BatchTester extends Tester {
     return portsOf(this.#setups.get(id)!);
   }
 
+  /**
+   * Gives an input the records of an earlier jobflow's output, where their descriptions do not show that they meet,
+   * as with a query or an API. Both are named as `JOBFLOW.PORT`.
+   */
+  connect(output: string, input: string): this {
+    this.#connections.push([output, input]);
+    return this;
+  }
+
   protected compile(options: CompileOptions, given: Arguments): Subject {
     const { plan, exports } = compileBatch(this.#batch, options);
     const ids = plan.jobflows.map(({ id }) => id);
     const unknown = [...this.#setups.keys()].find((id) => !ids.includes(id));
     if (unknown !== undefined) throw new Error(`'${plan.name}' has no jobflow '${unknown}'. ${suggest(unknown, ids)}`);
     const flows = plan.jobflows.map((jobflow) => ({ jobflow, setup: this.#setups.get(jobflow.id) ?? new FlowSetup() }));
-    return { classes: exports, flows, plan, arguments: checkArguments(plan, () => exports, given) };
+    try {
+      const checked = checkArguments(plan, () => exports, given);
+      return { classes: exports, flows, plan, arguments: checked, connections: this.#connections };
+    } catch (error) {
+      throw inTermsOfTests(error);
+    }
   }
 }

@@ -1,4 +1,3 @@
-import { AssertionError } from 'node:assert';
 import { randomUUID } from 'node:crypto';
 import type { CompileOptions, Exports } from '../../compiler/index.js';
 import type { Scalar } from '../../dsl/index.js';
@@ -9,11 +8,12 @@ import type { Arguments } from '../../runtime/paths/patterns.js';
 import { RESERVED_ARGUMENTS } from '../../runtime/plan/argument-validator.js';
 import type { Jobflow, Plan } from '../../runtime/plan/plan.js';
 import { epochMillisecondsOf, periodSince, type Time } from './clock.js';
-import { matchMost } from './compare/pairing.js';
+import { checkFailure, checkReports, fail, type MessagePattern } from './compare/messages.js';
 import { showAddress } from './data/address.js';
 import type { FlowSetup } from './flow-test.js';
 import { execute, type ReportMessage } from './run/execute.js';
-import { findHandOvers, handOver, type HandOver } from './run/hand-over.js';
+import { handOver } from './run/hand-over.js';
+import { findLinks, linksInto, type Connection, type Link } from './run/links.js';
 import { PreparedFlow } from './run/prepared-flow.js';
 
 /** The options of every tester. */
@@ -22,9 +22,6 @@ export interface TesterOptions {
   readonly optimised?: boolean;
 }
 
-/** A message, or a pattern that it must match. */
-export type MessagePattern = string | RegExp;
-
 /** What a tester is to run. */
 export interface Subject {
   readonly classes: Exports;
@@ -32,6 +29,7 @@ export interface Subject {
   readonly arguments: Arguments;
   /** Only for a whole batch. */
   readonly plan?: Plan;
+  readonly connections?: readonly Connection[];
 }
 
 /** What the three testers share. */
@@ -88,16 +86,20 @@ export abstract class Tester {
   async runTest(): Promise<void> {
     const reports: ReportMessage[] = (this.#reports = []);
     const subject = this.compile({ optimise: this.#optimised }, Object.fromEntries(this.#arguments));
-    const { classes, flows, plan } = subject;
+    const { classes, flows, plan, connections = [] } = subject;
     checkDumps(flows.map(({ setup }) => setup));
     const run = { batch: plan?.name ?? 'test', runId: randomUUID(), user: currentUser() };
     const argumentsOf = ({ id }: Jobflow): Arguments =>
       withReservedArguments(subject.arguments, { ...run, jobflow: id });
-    const handOvers = plan ? await findHandOvers(plan, argumentsOf) : [];
+    const allLinks = plan ? await findLinks(plan, argumentsOf, connections) : [];
 
     const prepared = new Map<Jobflow, PreparedFlow>();
+    const links = new Map<Jobflow, Link[]>();
     for (const { jobflow, setup } of flows) {
-      checkNotOverwritten(jobflow, setup, handOvers);
+      links.set(
+        jobflow,
+        linksInto(jobflow, allLinks, (port) => Boolean(setup.inputs.get(port)?.length)),
+      );
       prepared.set(jobflow, await PreparedFlow.load(jobflow, classes, setup, plan ? `${jobflow.id}.` : ''));
     }
 
@@ -107,11 +109,10 @@ export abstract class Tester {
     const code = { kind: 'loaded', exports: classes } as const;
     let failure: JobError | undefined;
     for (const [jobflow, flow] of prepared) {
-      for (const one of handOvers.filter(({ to }) => to.jobflow === jobflow))
-        flow.feed(
-          one.to.port.name,
-          handOver(one, results.get(one.from.jobflow)!.outputs[one.from.port.name].collected!),
-        );
+      for (const link of links.get(jobflow)!) {
+        const { collected } = results.get(link.from.jobflow)!.outputs[link.from.port.name];
+        flow.feed(link.to.port.name, handOver(link, collected!));
+      }
       const execution = { ...flow.execution, code, arguments: argumentsOf(jobflow), plain: !this.#optimised, now };
       try {
         results.set(jobflow, await execute(execution, reports));
@@ -130,47 +131,6 @@ export abstract class Tester {
         'This test verifies nothing. Before runTest(), call output(…).verify(…), verifyReports() or verifyFailure().',
       );
   }
-}
-
-function fail(message: string): never {
-  throw new AssertionError({ message });
-}
-
-function checkFailure(expected: MessagePattern, failure: JobError | undefined): void {
-  const wanted = `The job should fail with ${typeof expected === 'string' ? `'${expected}'` : expected}`;
-  if (!failure) fail(`${wanted}, but it succeeded.`);
-  if (typeof expected === 'string' ? !failure.message.includes(expected) : failure.message.search(expected) < 0)
-    fail(`${wanted}, but it failed with:\n${failure.message}`);
-}
-
-function checkReports(expected: readonly MessagePattern[], reports: readonly ReportMessage[]): void {
-  const fits = (pattern: MessagePattern, { message }: ReportMessage): boolean =>
-    typeof pattern === 'string' ? message === pattern : message.search(pattern) >= 0;
-  const all = [...reports.keys()];
-  const pairing = matchMost(
-    expected.map(() => all),
-    reports.length,
-    (wanted, given) => fits(expected[wanted], reports[given]),
-  );
-  const paired = new Set(pairing.values());
-  const lines = [
-    ...expected.flatMap((pattern, position) => (pairing.has(position) ? [] : `  missing  ${pattern}`)),
-    ...reports.flatMap(({ level, message }, position) =>
-      paired.has(position) ? [] : `  extra    ${message} (${level})`,
-    ),
-  ];
-  if (lines.length > 0) fail(`The reports are not as expected:\n\n${lines.join('\n')}\n`);
-}
-
-function checkNotOverwritten(jobflow: Jobflow, { inputs }: FlowSetup, handOvers: readonly HandOver[]): void {
-  const lost = handOvers.find(
-    ({ to, isWhole }) => to.jobflow === jobflow && isWhole && inputs.get(to.port.name)?.length,
-  );
-  if (!lost) return;
-  throw new Error(
-    `The input '${jobflow.id}.${lost.to.port.name}' cannot be prepared: it reads what ` +
-      `'${lost.from.jobflow.id}.${lost.from.port.name}' writes. To give it other records, use a JobFlowTester.`,
-  );
 }
 
 /** A dump over the expected data would lose it, and the next run would pass whatever the job does. */

@@ -149,9 +149,14 @@ export class Admission {
   }
 
   private passesFilter(row: Address): boolean {
+    return !this.options.filterRecord || this.keeps(this.readRecord(row));
+  }
+
+  /** Whether the port's `filterRecord`, if it has one, lets the record in. */
+  keeps(record: object): boolean {
     const filter = this.options.filterRecord as ((record: unknown) => boolean) | undefined;
     try {
-      return !filter || filter(this.readRecord(row));
+      return !filter || filter(record);
     } catch (error) {
       throw this.task.fail(explainFailure(`The filterRecord of '${this.port.name}'`, error, this.task.code));
     }

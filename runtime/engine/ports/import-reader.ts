@@ -4,7 +4,6 @@ import { DelimitedReader } from '../../formats/delimited/reader.js';
 import type { ImportStep } from '../../plan/steps.js';
 import type { TextRecord } from '../api.js';
 import type { Wiring } from '../operators/wiring.js';
-import type { RowOutput } from '../rows/row-output.js';
 import type { Feed } from '../tasks/protocol.js';
 import type { Task } from '../tasks/task.js';
 import { Admission } from './admission.js';
@@ -20,7 +19,7 @@ export async function importReader(
   const { task } = wiring;
   if (!input) return (await import('./part-reader.js')).partReader(wiring, step, rejected);
   const admission = new Admission(wiring, step, importedFields(task.jobflow, step), rejected);
-  if (input.kind === 'records') return (morsel) => readRecords(task, input.records, morsel, admission.output);
+  if (input.kind === 'records') return (morsel) => readRecords(task, input.records, morsel, admission);
 
   const counts = morselCounts(input, task.tuning);
   const reader = new DelimitedReader(admission, optionsOfDelimited(admission.port.format.kind, admission.options));
@@ -33,7 +32,8 @@ export async function importReader(
   };
 }
 
-function readRecords(task: Task, records: readonly TextRecord[], morsel: number, output: RowOutput): void {
+function readRecords(task: Task, records: readonly TextRecord[], morsel: number, admission: Admission): void {
+  const { output } = admission;
   const { batchRows } = task.tuning;
   const { fields } = output.layout.model;
   for (const texts of records.slice(morsel * batchRows, (morsel + 1) * batchRows)) {
@@ -41,7 +41,7 @@ function readRecords(task: Task, records: readonly TextRecord[], morsel: number,
       field.name,
       texts[i] === null ? null : parseCell(texts[i], field, { strict: true }),
     ]);
-    output.add(Object.fromEntries(values));
+    if (admission.keeps(Object.fromEntries(values))) output.add(Object.fromEntries(values));
     task.recordsRead++;
   }
   output.flush();

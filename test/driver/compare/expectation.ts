@@ -35,7 +35,7 @@ export class Expectation {
     if (differences.length === 0) return undefined;
     const sizes = `${expected.rows.length} expected, ${actual.length} actual`;
     return [
-      `${subject} has ${counted(differences.length, 'difference')} from ${expected.origin} (${sizes}):`,
+      `${subject} has ${counted(differences.length, 'difference')} from ${expected.isArray ? 'the expected rows' : expected.origin} (${sizes}):`,
       '',
       ...differenceTable(model, differences, comparison, period),
     ].join('\n');

@@ -31,6 +31,7 @@ export interface TestRow {
 export interface TestData {
   /** The file, or a few words on where an array was given. */
   readonly origin: string;
+  readonly isArray?: boolean;
   readonly rows: readonly TestRow[];
 }
 
@@ -81,7 +82,7 @@ export function dataFromObjects(model: Model, objects: Iterable<unknown>, origin
     }
     return { place, line: index + 1, values, unscaled };
   });
-  return { origin, rows };
+  return { origin, isArray: true, rows };
 }
 
 /** What a field holds if an input row leaves it out and it cannot be null. */
@@ -98,9 +99,9 @@ const FILLERS: Record<FieldType, string> = {
 };
 
 /** Whole records, with something in each field that was left out. */
-export function complete(model: Model, { origin, rows }: TestData): Values[] {
+export function complete(model: Model, { origin, isArray, rows }: TestData): Values[] {
   return rows.map(({ place, line, values }, index) => {
-    const source = { fileName: origin, lineNumber: String(line), recordNumber: String(index + 1) };
+    const source = { fileName: isArray ? '' : origin, lineNumber: String(line), recordNumber: String(index + 1) };
     const filled = (field: Field): Value => {
       if (!Object.hasOwn(values, field.name)) {
         if (field.pseudo) return parseCell(source[field.pseudo], field);

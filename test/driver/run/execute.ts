@@ -26,7 +26,17 @@ export async function execute(execution: Execution, reports: ReportMessage[]): P
       ),
     );
     return (last as Extract<typeof last, { kind: 'executed' }>).result;
+  } catch (error) {
+    throw inTermsOfTests(error);
   } finally {
     releaseClock?.();
   }
+}
+
+/** A test has no command line, so advice about `-A` would mislead. */
+export function inTermsOfTests(error: unknown): unknown {
+  if (!(error instanceof Error)) return error;
+  const reword = (text: string): string =>
+    text.replace(/(?:Add|Give it with) -A (.+?)=VALUE/g, (_, key: string) => `Add setBatchArg('${key}', …)`);
+  return Object.assign(error, { message: reword(error.message), stack: reword(error.stack ?? '') });
 }

@@ -41,7 +41,8 @@ export class PreparedFlow {
 
   /** A jobflow with no outputs is there for its `@Assert`, so running it is the test. */
   get verifiesSomething(): boolean {
-    return this.jobflow.exports.length === this.traces.size || [...this.checks.values()].some((one) => one.canFail);
+    const hasOutputs = this.jobflow.exports.some(({ name }) => !this.traces.has(name) && !name.endsWith('.rejects'));
+    return !hasOutputs || [...this.checks.values()].some((one) => one.canFail);
   }
 
   /** Adds records to an input, after those that it has. */
