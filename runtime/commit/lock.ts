@@ -4,17 +4,18 @@
  * simply ignored, and anyone may remove it. If two runs see each other, both withdraw and try again at random times.
  */
 import { hostname } from 'node:os';
-import { dirname, join, relative, resolve } from 'node:path';
 import { JobError } from '../engine/job-error.js';
 import { type FileSet, overlap, type Segment, showFileSet } from '../paths/file-set.js';
 import { pruneEmpty, WORK_FOLDER } from '../paths/walk.js';
 import { LockedError } from '../scheduler/errors.js';
+import { dirname, join, relative, resolve } from '../storage/path.js';
 import type { Storage } from '../storage/storage.js';
 import { parseStored } from '../storage/stored.js';
 import { HEARTBEAT_MILLISECONDS, newHolder } from './holder.js';
 import { lockPath, placesNear, type Presence, presencesIn, writeLock } from './work-folder.js';
 
 const LOCK_FORMAT_VERSION = 1;
+const LEAST_ATTEMPTS = 4;
 
 export interface Owner {
   readonly runId: string;
@@ -71,7 +72,8 @@ export class Lock {
   static async acquire(storage: Storage, owner: Owner, claims: readonly FileSet[], patience = 150): Promise<Lock> {
     const lock = new Lock(storage, owner, claims);
     const deadline = Date.now() + patience;
-    for (;;) {
+    for (let attempt = 1; ; attempt++) {
+      const started = Date.now();
       try {
         await lock.announce();
         lock.abandoned = await assertUnclaimed(storage, claims, lock.holder);
@@ -79,8 +81,9 @@ export class Lock {
         return lock;
       } catch (error) {
         await lock.release().catch(() => {});
-        if (!(error instanceof LockedError) || Date.now() >= deadline) throw error;
-        await pause(10 + Math.random() * 50);
+        if (!(error instanceof LockedError) || (Date.now() >= deadline && attempt >= LEAST_ATTEMPTS)) throw error;
+        // The slower the store, the further apart two runs must start for one of them to get through.
+        await pause(10 + Math.random() * Math.max(50, 2 * (Date.now() - started)));
       }
     }
   }

@@ -1,6 +1,8 @@
-import { dirname, join } from 'node:path';
 import { ancestorsOf, pruneEmpty } from '../paths/walk.js';
-import { currentStamp, type Stamp, type Storage } from '../storage/storage.js';
+import { inParallel } from '../s3/parallel.js';
+import { isS3Url } from '../s3/url.js';
+import { dirname, filesAtOnce, join } from '../storage/path.js';
+import { type Stamp, stampOf, type Status, type Storage } from '../storage/storage.js';
 import type { TransactionRecord } from './record.js';
 import { sharePath } from './work-folder.js';
 
@@ -22,33 +24,37 @@ export async function publish(
   const kept: string[] = [];
   const changed = new Set<string>();
 
+  const isSame = (target: string, now: Status, then: Stamp | null): boolean =>
+    then !== null && (isS3Url(target) ? stampOf(now) === then : same(stampOf(now), then));
+  const touched = (place: string, target: string): void => {
+    if (!isS3Url(place)) for (const folder of foldersUpTo(place, target)) changed.add(folder);
+  };
+
   // Deletions come first, since a new file may take the name of a deleted folder.
   for (const { place, deletions } of record.shares) {
-    for (const { path, stamp } of deletions) {
+    await inParallel(deletions, filesAtOnce(place), async ({ path, stamp }) => {
       const target = join(place, path);
-      const now = await currentStamp(storage, target);
-      if (now !== null && same(now, stamp)) await storage.remove(target);
-      else if (now !== null) kept.push(target);
-      for (const folder of foldersUpTo(place, target)) changed.add(folder);
-    }
+      const now = await storage.status(target);
+      if (now && isSame(target, now, stamp)) await storage.remove(target);
+      else if (now) kept.push(target);
+      touched(place, target);
+    });
     for (const folder of new Set(deletions.map(({ path }) => dirname(join(place, path))))) {
       await pruneEmpty(storage, folder, place);
     }
   }
 
   for (const { place, writes } of record.shares) {
-    for (const write of writes) {
-      const [staged, target] = [join(sharePath(place, record.id), write.staged), join(place, write.path)];
-      for (const folder of foldersUpTo(place, target)) changed.add(folder);
-      if (!(await storage.status(staged))) continue;
-      const now = await currentStamp(storage, target);
-      if (now !== null && (write.replaces === null || !same(now, write.replaces))) {
-        kept.push(target);
-        continue;
-      }
+    const share = sharePath(place, record.id);
+    await inParallel(writes, filesAtOnce(place), async (write) => {
+      const target = join(place, write.path);
+      touched(place, target);
+      if (await storage.isInstalled(share, write, target)) return;
+      const now = await storage.status(target);
+      if (now && !isSame(target, now, write.replaces)) return void kept.push(target);
       if (dirname(target) !== place) await storage.makeDirectory(dirname(target));
-      await storage.rename(staged, target);
-    }
+      if (!(await storage.install(share, write, target, now))) kept.push(target);
+    });
   }
 
   const remaining: string[] = [];

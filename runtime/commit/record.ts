@@ -1,21 +1,20 @@
-import { isAbsolute, join, relative, resolve } from 'node:path';
+import { isAbsolute, sep } from 'node:path';
 import { JobError } from '../engine/job-error.js';
-import type { Stamp, Storage } from '../storage/storage.js';
+import { isS3Url } from '../s3/url.js';
+import { join, relative, resolve } from '../storage/path.js';
+import type { SealedFile, Stamp, Storage } from '../storage/storage.js';
 import { parseStored } from '../storage/stored.js';
 import { sharePath } from './work-folder.js';
 
 export const TRANSACTION_FORMAT_VERSION = 1;
 
-/** The record's file name says the state. Only the first place's record ever leaves `prepared`. */
+/** A record's state is its mark in the storage. Only the first place's record ever leaves `prepared`. */
 export const RECORD_STATES = ['prepared', 'committed', 'aborted'] as const;
 export type RecordState = (typeof RECORD_STATES)[number];
 
-export interface Write {
-  /** Relative to the share. */
-  readonly staged: string;
+export interface Write extends SealedFile {
   /** Relative to the place, as is a deletion's path. */
   readonly path: string;
-  readonly stamp: Stamp;
   /** The file that was there at the commit. Any other is newer than this transaction. */
   readonly replaces: Stamp | null;
 }
@@ -40,21 +39,36 @@ export interface TransactionRecord {
   readonly batch: string;
   readonly jobflow: string;
   readonly preparedAt: string;
+  /** Only if it also has shares in S3: the machine that is sure to see the local ones. */
+  readonly host?: string;
   /** The run's history, which is told if someone else finishes the transaction. */
   readonly historyFile?: string;
   /** The first share's record decides whether the transaction has committed. */
   readonly shares: readonly Share[];
 }
 
-export const recordPath = (place: string, id: string, state: RecordState): string =>
-  join(sharePath(place, id), `${state}.json`);
-
-export function writeRecord(storage: Storage, place: string, record: TransactionRecord): Promise<void> {
+/** Returns the record's path. */
+export function writeRecord(
+  storage: Storage,
+  place: string,
+  record: TransactionRecord,
+  state: RecordState,
+): Promise<string> {
   const shares = record.shares.map((share) => ({ ...share, place: relative(place, share.place) }));
-  return storage.write(recordPath(place, record.id, 'prepared'), JSON.stringify({ ...record, shares }));
+  return storage.writeMarked(sharePath(place, record.id), state, JSON.stringify({ ...record, shares }));
 }
 
-const staysInside = (path: string): boolean => !isAbsolute(path) && !path.split(/[/\\]/).includes('..');
+/** False if the record is not in the state `from`. */
+export const changeState = (
+  storage: Storage,
+  place: string,
+  id: string,
+  from: RecordState,
+  to: RecordState,
+): Promise<boolean> => storage.changeMark(sharePath(place, id), from, to);
+
+const staysInside = (path: string): boolean =>
+  !isAbsolute(path) && !path.replaceAll(sep, '/').split('/').includes('..');
 
 /** Undefined if the transaction never got as far as a whole record here. */
 export async function readRecord(
@@ -62,23 +76,21 @@ export async function readRecord(
   place: string,
   id: string,
 ): Promise<{ record: TransactionRecord; state: RecordState } | undefined> {
-  for (const state of RECORD_STATES) {
-    const path = recordPath(place, id, state);
-    const text = await storage.read(path);
-    if (text === undefined) continue;
-    const record = parseStored<TransactionRecord>(text, TRANSACTION_FORMAT_VERSION, path);
-    if (!record && state !== 'committed') return undefined;
-    const paths = record?.shares.flatMap(({ writes, deletions }) => [
-      ...writes.flatMap((write) => [write.path, write.staged]),
-      ...deletions.map((deletion) => deletion.path),
-    ]);
-    if (record?.id !== id || !paths?.every(staysInside)) {
-      throw new JobError(`The transaction record ${path} is damaged. Delete its folder and run its batch again.`);
-    }
-    const shares = record.shares.map((share) => ({ ...share, place: resolve(place, share.place) }));
-    return { record: { ...record, shares }, state };
+  const found = await storage.readMarked(sharePath(place, id), RECORD_STATES);
+  if (!found) return undefined;
+  const { path, text, mark } = found;
+  const record = parseStored<TransactionRecord>(text, TRANSACTION_FORMAT_VERSION, path);
+  if (!record && mark !== 'committed') return undefined;
+  const paths = record?.shares.flatMap(({ place: where, writes, deletions }) => [
+    ...writes.flatMap((write) => (isS3Url(resolve(place, where)) ? [write.path] : [write.path, write.staged])),
+    ...deletions.map((deletion) => deletion.path),
+  ]);
+  const state = RECORD_STATES.find((known) => known === mark);
+  if (!state || record?.id !== id || !paths?.every(staysInside)) {
+    throw new JobError(`The transaction record ${path} is damaged. Delete its folder and run its batch again.`);
   }
-  return undefined;
+  const shares = record.shares.map((share) => ({ ...share, place: resolve(place, share.place) }));
+  return { record: { ...record, shares }, state };
 }
 
 /** The absolute paths that a transaction writes or deletes. */

@@ -1,13 +1,15 @@
-import { join, resolve } from 'node:path';
+import { hostname } from 'node:os';
 import { JobError } from '../engine/job-error.js';
 import { noteRecovery } from '../history/journal.js';
 import { contains, type FileSet, literalName } from '../paths/file-set.js';
 import { WORK_FOLDER } from '../paths/walk.js';
+import { isS3Url } from '../s3/url.js';
 import { describeError, LockedError } from '../scheduler/errors.js';
+import { join, resolve } from '../storage/path.js';
 import { currentStamp, sameSize, type Storage } from '../storage/storage.js';
 import { Lock, type Owner, pause, readLock, removeLock } from './lock.js';
 import { publish, removeShares } from './publish.js';
-import { pathsOf, readRecord, recordPath, type TransactionRecord } from './record.js';
+import { changeState, pathsOf, readRecord, type TransactionRecord, writeRecord } from './record.js';
 import { type Presence, presencesIn, sharePath } from './work-folder.js';
 
 /** How long to wait for another process that is in the middle of a commit or a recovery. */
@@ -20,8 +22,9 @@ export type Verdict =
 
 async function hasWorkLeft(storage: Storage, { id, shares }: TransactionRecord, place: string): Promise<boolean> {
   const share = shares.find((candidate) => candidate.place === place);
-  for (const { staged } of share?.writes ?? [])
-    if (await storage.status(join(sharePath(place, id), staged))) return true;
+  for (const write of share?.writes ?? []) {
+    if (!(await storage.isInstalled(sharePath(place, id), write, join(place, write.path)))) return true;
+  }
   for (const { path, stamp } of share?.deletions ?? []) {
     if ((await currentStamp(storage, join(place, path))) === stamp) return true;
   }
@@ -30,7 +33,7 @@ async function hasWorkLeft(storage: Storage, { id, shares }: TransactionRecord, 
 
 /** Nothing touches a staged file, so if its time has changed, those of its targets mean nothing either. */
 async function wasCopied(storage: Storage, { id, shares }: TransactionRecord): Promise<boolean> {
-  for (const { place, writes } of shares) {
+  for (const { place, writes } of shares.filter((share) => !isS3Url(share.place))) {
     for (const { staged, stamp } of writes) {
       const now = await currentStamp(storage, join(sharePath(place, id), staged));
       if (now === null || now === stamp) continue;
@@ -48,8 +51,12 @@ export async function judge(storage: Storage, place: string, id: string): Promis
   const record = (await readRecord(storage, place, id))?.record;
   if (!record) return { outcome: 'uncommitted' };
   const first = record.shares[0].place;
-  const state = (await readRecord(storage, first, id))?.state;
-  if (state) return { outcome: state === 'committed' ? 'committed' : 'uncommitted', record };
+  const deciding = await readRecord(storage, first, id);
+  if (deciding) {
+    // Another machine may have published the shares in S3, and struck them off there.
+    const shares = record.shares.map((share, index) => (isS3Url(share.place) ? deciding.record.shares[index] : share));
+    return { outcome: deciding.state === 'committed' ? 'committed' : 'uncommitted', record: { ...record, shares } };
+  }
   return { outcome: (await hasWorkLeft(storage, record, place)) ? 'unknown' : 'uncommitted', record };
 }
 
@@ -60,6 +67,9 @@ const placesOf = (record: TransactionRecord): string[] => record.shares.map((sha
 
 /** Finishes or discards what dead runs have left. */
 export class Recovery {
+  /** Transactions that only another machine can finish. */
+  private readonly leftToOthers = new Set<string>();
+
   constructor(
     private readonly storage: Storage,
     private readonly owner: Owner,
@@ -123,24 +133,51 @@ export class Recovery {
     const owner = { ...this.owner, runId: `${this.owner.runId}-${Math.random().toString(36).slice(2, 8)}` };
     const lock = await Lock.acquire(storage, owner, [claim], PATIENCE_MILLISECONDS);
     try {
-      // Whoever renames the record first decides, should its holder be only paused.
+      // Whoever marks the record first decides, should its holder be only paused.
       if (decision !== 'apply') await this.markAborted(verdict.record, 'prepared');
       const { outcome, record } = await judge(storage, place, id);
       if (!record) return await storage.removeTree(sharePath(place, id));
-      if (decision ? decision === 'apply' : outcome === 'committed')
-        await this.rollForward(record, decision === 'apply');
+      const applies = decision ? decision === 'apply' : outcome === 'committed';
+      if (applies) await this.rollForward(record, decision === 'apply');
       else await this.markAborted(record, 'committed');
-      await removeShares(storage, id, placesOf(record));
+      if (decision !== 'abort' && (await this.hasSharesElsewhere(record))) await this.leaveVerdict(record, applies);
+      else await removeShares(storage, id, placesOf(record));
     } finally {
       await lock.release();
     }
+  }
+
+  private async hasSharesElsewhere(record: TransactionRecord): Promise<boolean> {
+    if (record.host === undefined || record.host === hostname()) return false;
+    for (const place of placesOf(record)) {
+      if (!isS3Url(place) && !(await this.storage.status(sharePath(place, record.id)))) return true;
+    }
+    return false;
+  }
+
+  /** Keeps only the deciding record, from which the machine that has the local shares learns what to do with them. */
+  private async leaveVerdict(record: TransactionRecord, committed: boolean): Promise<void> {
+    const { storage } = this;
+    const [first, ...others] = placesOf(record);
+    const shares = record.shares.map((share) =>
+      isS3Url(share.place) ? { ...share, writes: [], deletions: [] } : share,
+    );
+    await writeRecord(storage, first, { ...record, shares }, committed ? 'committed' : 'aborted');
+    await removeShares(storage, record.id, others.filter(isS3Url));
+    await (await storage.objectStore!()).abortUploads(sharePath(first, record.id));
+    this.leftToOthers.add(record.id);
+    if (!committed) return;
+    this.warn(
+      `Transaction ${record.id} still has local files to publish on ${record.host}, which the next run there does. ` +
+        `If that machine is gone, run 'sumida transaction abort --force ${record.id} ${first}'.`,
+    );
   }
 
   private async markAborted(
     { id, shares: [{ place }] }: TransactionRecord,
     from: 'prepared' | 'committed',
   ): Promise<void> {
-    await this.storage.rename(recordPath(place, id, from), recordPath(place, id, 'aborted'));
+    await changeState(this.storage, place, id, from, 'aborted');
   }
 
   private async rollForward(record: TransactionRecord, insisted: boolean): Promise<void> {
@@ -177,7 +214,7 @@ export class Recovery {
     needed: readonly FileSet[],
   ): Promise<{ presence: Presence; record: TransactionRecord } | undefined> {
     for (const presence of await presencesIn(this.storage, places)) {
-      for (const id of presence.transactions) {
+      for (const id of presence.transactions.filter((other) => !this.leftToOthers.has(other))) {
         const { outcome, record } = await judge(this.storage, presence.place, id);
         if (outcome !== 'uncommitted' && touches(record, needed)) return { presence, record };
       }

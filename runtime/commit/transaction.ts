@@ -1,24 +1,30 @@
 /*
  * A jobflow's outputs and deletions commit together:
  *
- * 1. Stage. Files are written in each place's share, on the same device as their targets.
+ * 1. Stage. Files are written in each place's share, on the same device as their targets. Those bound for S3 are
+ *    written to scratch files, and then sent as uploads that are left incomplete.
  * 2. Prepare. Every share gets a record of the whole transaction. Records, staged files and folders are synced.
- * 3. Commit. The first share's record is renamed to `committed.json`. This is the one commit point.
- * 4. Publish. Deletions and renames are carried out and synced.
+ * 3. Commit. The first share's record is marked `committed`. This is the one commit point. A share in S3 comes first,
+ *    since every machine can see it.
+ * 4. Publish. Deletions are carried out, files renamed and synced, and uploads completed.
  * 5. Finish. The shares are removed, the first one last.
  *
  * After a crash, recovery.ts discards what did not reach step 3, and repeats steps 4 and 5 for what did.
  */
-import { dirname, join, relative } from 'node:path';
+import { hostname } from 'node:os';
 import { JobError } from '../engine/job-error.js';
 import type { FileSet } from '../paths/file-set.js';
 import { walk } from '../paths/walk.js';
-import { stampOf, type Storage } from '../storage/storage.js';
+import { inParallel } from '../s3/parallel.js';
+import { isS3Url } from '../s3/url.js';
+import { dirname, filesAtOnce, join, relative } from '../storage/path.js';
+import { type FileToSeal, type SealedFile, stampOf, type Storage } from '../storage/storage.js';
 import type { Lock } from './lock.js';
 import { foldersUpTo, publish, removeShares } from './publish.js';
 import {
+  changeState,
   type Deletion,
-  recordPath,
+  readRecord,
   TRANSACTION_FORMAT_VERSION,
   type TransactionRecord,
   type Write,
@@ -26,11 +32,8 @@ import {
 } from './record.js';
 import { sharePath } from './work-folder.js';
 
-export interface StagedFile {
+export interface StagedFile extends FileToSeal {
   readonly place: string;
-  /** Both absolute. */
-  readonly staged: string;
-  readonly target: string;
 }
 
 export class Transaction {
@@ -53,23 +56,34 @@ export class Transaction {
   /** Returns a new, empty folder for files that are bound for `place`. */
   async stage(place: string): Promise<string> {
     this.places.add(place);
-    const directory = join(sharePath(place, this.id), String(this.stagings++));
+    const directory = join(await this.storage.stagingFolder(sharePath(place, this.id)), String(this.stagings++));
     await this.storage.makeDirectory(directory);
     return directory;
   }
 
   /** `sweeps` are the files to delete, unless this transaction writes them. */
-  async prepare(files: readonly StagedFile[], sweeps: readonly FileSet[]): Promise<TransactionRecord> {
+  async prepare(
+    files: readonly StagedFile[],
+    sweeps: readonly FileSet[],
+    signal?: AbortSignal,
+  ): Promise<TransactionRecord> {
     const { storage, id } = this;
+    for (const set of sweeps) this.places.add(set.directory);
+    const places = this.orderedPlaces();
     const shares = new Map<string, { writes: Write[]; deletions: Deletion[] }>();
-    for (const place of [...this.places, ...sweeps.map((set) => set.directory)]) {
-      shares.set(place, { writes: [], deletions: [] });
-      this.places.add(place);
+    const checkFolder = this.folderChecker();
+    for (const place of places) {
+      const own = files.filter((file) => file.place === place);
+      await inParallel(own, filesAtOnce(place), checkFolder);
+      const sealed = await storage.seal(sharePath(place, id), own, signal);
+      const writes = await inParallel(own, filesAtOnce(place), (file, index) =>
+        this.describeWrite(file, sealed[index]),
+      );
+      shares.set(place, { writes, deletions: [] });
     }
 
     const targets = new Set(files.map((file) => file.target));
     const doomed = new Set<string>();
-    const checkFolder = this.folderChecker();
     for (const set of sweeps) {
       for (const { path, stamp } of (await walk(storage, [set], 'write')).files) {
         if (targets.has(path) || doomed.has(path)) continue;
@@ -77,10 +91,6 @@ export class Transaction {
         await storage.assertWritable(dirname(path));
         shares.get(set.directory)!.deletions.push({ path: relative(set.directory, path), stamp });
       }
-    }
-    for (const file of files) {
-      await checkFolder(file);
-      shares.get(file.place)!.writes.push(await this.describeWrite(file));
     }
 
     const { runId, batch } = this.lock.owner;
@@ -91,13 +101,16 @@ export class Transaction {
       batch,
       ...this.about,
       preparedAt: new Date().toISOString(),
+      host: places.some(isS3Url) ? hostname() : undefined,
       shares: Array.from(shares, ([place, share]) => ({ place, ...share })),
     };
-    const durable = files.flatMap(({ place, staged }) => [staged, ...foldersUpTo(place, staged)]);
-    for (const place of this.places) {
+    const durable = files.flatMap(({ place, staged }) =>
+      isS3Url(place) ? [] : [staged, ...foldersUpTo(place, staged)],
+    );
+    for (const place of places) {
       await storage.makeDirectory(sharePath(place, id));
-      await writeRecord(storage, place, record);
-      durable.push(recordPath(place, id, 'prepared'), ...foldersUpTo(place, recordPath(place, id, 'prepared')));
+      const path = await writeRecord(storage, place, record, 'prepared');
+      durable.push(path, ...foldersUpTo(place, path));
     }
     await storage.sync([...durable, ...this.lock.unsynced]);
     return record;
@@ -105,16 +118,19 @@ export class Transaction {
 
   async commit(): Promise<void> {
     await this.lock.assertHeld();
-    const [place] = this.places;
+    const [place] = this.orderedPlaces();
     if (place === undefined) return;
     const { storage, id } = this;
-    const prepared = recordPath(place, id, 'prepared');
     this.state = 'committed';
-    const renamed = await storage.rename(prepared, recordPath(place, id, 'committed')).catch(async (error: unknown) => {
-      if (await storage.status(prepared)) this.state = 'open';
+    const changed = await changeState(storage, place, id, 'prepared', 'committed').catch(async (error: unknown) => {
+      // A request that failed may yet arrive, so only an abort that gets there first settles the matter.
+      const uncommitted = isS3Url(place)
+        ? await changeState(storage, place, id, 'prepared', 'aborted')
+        : (await readRecord(storage, place, id))?.state === 'prepared';
+      if (uncommitted) this.state = 'open';
       throw error;
     });
-    if (!renamed) {
+    if (!changed) {
       this.state = 'open';
       throw new JobError(`Transaction ${id} was aborted by another process. Run the batch again.`);
     }
@@ -127,31 +143,25 @@ export class Transaction {
   }
 
   async finish(): Promise<void> {
-    await removeShares(this.storage, this.id, [...this.places]);
+    await removeShares(this.storage, this.id, this.orderedPlaces());
     this.state = 'finished';
   }
 
   /** Drops the staged files, unless the transaction may have committed. */
   async discard(): Promise<void> {
-    if (this.state === 'open') await removeShares(this.storage, this.id, [...this.places]);
+    if (this.state === 'open') await removeShares(this.storage, this.id, this.orderedPlaces());
   }
 
-  private async describeWrite({ place, staged, target }: StagedFile): Promise<Write> {
-    const [fresh, old] = [await this.storage.status(staged), await this.storage.status(target)];
-    if (!fresh) throw new JobError(`The staged file ${staged} was deleted during the run. Run the batch again.`);
+  private orderedPlaces(): string[] {
+    return [...this.places].sort((a, b) => Number(isS3Url(b)) - Number(isS3Url(a)));
+  }
+
+  private async describeWrite({ place, target }: StagedFile, sealed: SealedFile): Promise<Write> {
+    const old = await this.storage.status(target);
     if (old?.kind === 'directory') {
       throw new JobError(`Cannot write ${target}: a folder has that name. Move it away, or rename the output.`);
     }
-    // A file that its owner had made private stays private.
-    if (old?.kind === 'file' && old.permissions !== fresh.permissions) {
-      await this.storage.setPermissions(staged, old.permissions);
-    }
-    return {
-      staged: relative(sharePath(place, this.id), staged),
-      path: relative(place, target),
-      stamp: stampOf(fresh),
-      replaces: old ? stampOf(old) : null,
-    };
+    return { ...sealed, path: relative(place, target), replaces: old ? stampOf(old) : null };
   }
 
   /** Finds out now, while nothing has changed, what would stop a rename after the commit point. */

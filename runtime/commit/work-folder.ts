@@ -5,11 +5,15 @@
  *   .sumida-work/HOLDER.N/                    this place's share of the run's Nth transaction
  *   .sumida-work/HOLDER.N/0/…                 the staged files of an output
  *   .sumida-work/HOLDER.N/prepared.json       the transaction's record
+ *
+ * In a bucket, a share holds only `record` and `uploads.json`: see runtime/s3/.
  */
-import { join } from 'node:path';
 import type { FileSet } from '../paths/file-set.js';
-import { ancestorsOf, walk, WORK_FOLDER } from '../paths/walk.js';
+import { ancestorsOf, reachesDeeper, walk, WORK_FOLDER } from '../paths/walk.js';
+import { inParallel, REQUESTS_AT_ONCE } from '../s3/parallel.js';
+import { isS3Url } from '../s3/url.js';
 import { errorCode } from '../scheduler/errors.js';
+import { join } from '../storage/path.js';
 import type { Storage } from '../storage/storage.js';
 import { isAlive } from './holder.js';
 
@@ -24,21 +28,24 @@ export interface Presence {
   readonly transactions: readonly string[];
 }
 
-export async function presencesIn(storage: Storage, places: Iterable<string>): Promise<Presence[]> {
+async function presencesAt(storage: Storage, place: string): Promise<Presence[]> {
+  const folder = join(place, WORK_FOLDER);
+  // Locally, this saves the cost of an error. In a bucket, it would only add requests.
+  if (!isS3Url(place) && !(await storage.status(folder))) return [];
   const presences: Presence[] = [];
-  for (const place of new Set(places)) {
-    const folder = join(place, WORK_FOLDER);
-    if (!(await storage.status(folder))) continue;
-    const names = (await storage.list(folder)).flatMap(({ name }) => /^([\w-]+)\.(lock|\d+)$/.exec(name)?.[0] ?? []);
-    for (const holder of new Set(names.map((name) => name.split('.')[0]))) {
-      // A lock is written before its transactions and removed after them, so a holder without one has left.
-      const lock = await storage.status(lockPath(place, holder));
-      const transactions = names.filter((name) => name.startsWith(`${holder}.`) && !name.endsWith('.lock'));
-      if (!lock && transactions.length === 0) continue;
-      presences.push({ place, holder, alive: lock !== undefined && isAlive(holder, lock.modified), transactions });
-    }
+  const names = (await storage.list(folder)).flatMap(({ name }) => /^([\w-]+)\.(lock|\d+)$/.exec(name)?.[0] ?? []);
+  for (const holder of new Set(names.map((name) => name.split('.')[0]))) {
+    // A lock is written before its transactions and removed after them, so a holder without one has left.
+    const lock = await storage.status(lockPath(place, holder));
+    const transactions = names.filter((name) => name.startsWith(`${holder}.`) && !name.endsWith('.lock'));
+    if (!lock && transactions.length === 0) continue;
+    presences.push({ place, holder, alive: lock !== undefined && isAlive(holder, lock.modified), transactions });
   }
   return presences;
+}
+
+export async function presencesIn(storage: Storage, places: Iterable<string>): Promise<Presence[]> {
+  return (await inParallel([...new Set(places)], REQUESTS_AT_ONCE, (place) => presencesAt(storage, place))).flat();
 }
 
 /** Every place from which a run could write a file in one of these folders. */
@@ -47,7 +54,7 @@ export const placesAround = (directories: readonly string[]): string[] =>
 
 /** Every place from which a run could write a file of these sets. */
 export async function placesNear(storage: Storage, sets: readonly FileSet[]): Promise<string[]> {
-  const deep = sets.filter(({ segments }) => segments.length > 1 || segments[0] === '**');
+  const deep = sets.filter(({ segments }) => reachesDeeper(segments));
   const { directories } = await walk(storage, deep, 'write');
   return placesAround([...sets.map((set) => set.directory), ...directories]);
 }

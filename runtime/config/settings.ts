@@ -3,7 +3,8 @@ import { dirname, resolve } from 'node:path';
 import type { EngineOptions } from '../engine/api.js';
 import type { Layout } from '../paths/resolve.js';
 import { HOME_FOLDER } from '../paths/walk.js';
-import type { S3Settings } from '../s3/settings.js';
+import { S3_SECRET_VARIABLES, type S3Settings } from '../s3/settings.js';
+import { isS3Folder, isS3Url } from '../s3/url.js';
 import { RefusedError } from '../scheduler/errors.js';
 import { chooseProfile, type Environment, expand, readConfig } from './read-config.js';
 import { CONFIG_FILE, type Retry } from './schema.js';
@@ -94,13 +95,31 @@ export function resolveSettings(options: SettingOptions): Settings {
     return text === undefined ? undefined : resolve(given === undefined ? dirname(path) : cwd, text);
   };
 
+  const store = (setting: string, given: string | undefined, configured: string | undefined): string | undefined => {
+    const text = given ?? expand(configured ?? '', environment, () => {});
+    if (!/^\w+:\/\//.test(text)) return place(setting, given, configured);
+    const url = (given ?? fill(setting, configured)!).replace(/\/$/, '');
+    if (!isS3Folder(url)) {
+      problems.push(`${setting} must be a folder or s3://bucket/prefix, with no password, port, '..' or '//' in it.`);
+    }
+    return url;
+  };
+
   const byLogicalPath = (mounts: object = {}): Map<string, string> =>
     new Map(Object.entries(mounts).map(([key, value]) => [logicalPath(key), value]));
   const [given, configured] = [byLogicalPath(options.mounts), byLogicalPath(profile.mounts)];
   const mounts = Array.from(new Set([...configured.keys(), ...given.keys()]), (key) => [
     key,
-    place(`The mount '${key}'`, given.get(key), configured.get(key)),
+    store(`The mount '${key}'`, given.get(key), configured.get(key)),
   ]);
+
+  const root = store('root', options.root, profile.root) ?? cwd;
+  const usesS3 = [root, ...mounts.map(([, target]) => target!)].some(isS3Url);
+  const secrets = [...(profile.secrets ?? []), ...(usesS3 ? S3_SECRET_VARIABLES : [])];
+  const endpoint = fill('s3.endpoint', profile.s3?.endpoint);
+  if (endpoint && !/^https?:\/\/[^@]+$/.test(endpoint)) {
+    problems.push('s3.endpoint must be a URL such as https://host:9000, with no user or password.');
+  }
 
   const threads = options.threads ?? fill('threads', profile.threads) ?? availableParallelism();
   if (!/^\d+$/.test(String(threads)) || Number(threads) < 1 || Number(threads) > MOST_THREADS) {
@@ -115,9 +134,9 @@ export function resolveSettings(options: SettingOptions): Settings {
   const settings: Settings = {
     batchapps: place('batchapps', batchapps, profile.batchapps) ?? resolve(cwd, 'build/batchapps'),
     home: homeOf(options),
-    layout: { root: place('root', options.root, profile.root) ?? cwd, mounts: Object.fromEntries(mounts) },
+    layout: { root, mounts: Object.fromEntries(mounts) },
     s3: {
-      endpoint: fill('s3.endpoint', profile.s3?.endpoint),
+      endpoint,
       region: fill('s3.region', profile.s3?.region),
       forcePathStyle: profile.s3?.forcePathStyle,
       environment,
@@ -129,7 +148,7 @@ export function resolveSettings(options: SettingOptions): Settings {
     },
     retries: profile.retries ?? {},
     keepRuns: profile.keepRuns ?? 1000,
-    mask: secretMasker(profile, environment),
+    mask: secretMasker({ ...profile, secrets }, environment),
   };
   if (problems.length > 0) throw RefusedError.listing('Bad settings', problems);
   return settings;

@@ -1,6 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
+import { isAlive } from '../commit/holder.js';
 import { presencesIn } from '../commit/work-folder.js';
+import { isS3Url } from '../s3/url.js';
 import type { RunEvent } from '../scheduler/events.js';
 import { applyEvent, type RunResult, startResult } from '../scheduler/result.js';
 import { localStorage } from '../storage/local.js';
@@ -32,6 +34,13 @@ function parseEvent(line: string): RunEvent[] {
   }
 }
 
+/** Looking at the history never needs the network: for a run that locked only in S3, its last event is its heartbeat. */
+async function isStillGoing({ run: { places, holder } }: RunResult, journal: string): Promise<boolean> {
+  const local = places.filter((place) => !isS3Url(place));
+  if (local.length === 0 && places.length > 0) return isAlive(holder, statSync(journal).mtimeMs);
+  return (await presencesIn(localStorage, local)).some((presence) => presence.alive && presence.holder === holder);
+}
+
 /** Undefined for a run that died before it had recorded anything. */
 export async function readRun(home: string, { batch, runId }: RunReference): Promise<RunResult | undefined> {
   const path = journalPath(home, batch, runId);
@@ -43,8 +52,7 @@ export async function readRun(home: string, { batch, runId }: RunReference): Pro
   for (const event of events) applyEvent(result, event);
 
   if (result.status === 'running') {
-    const presences = await presencesIn(localStorage, result.run.places);
-    if (!presences.some(({ holder, alive }) => alive && holder === result.run.holder)) {
+    if (!(await isStillGoing(result, path))) {
       result.status = 'interrupted';
       for (const flow of result.jobflows) if (flow.status === 'running') flow.status = 'cancelled';
     }

@@ -1,4 +1,4 @@
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname, join, namesIn } from '../storage/path.js';
 
 /** A file or folder name: these texts with a wildcard between each two. Arguments are already part of the texts. */
 export interface NamePattern {
@@ -70,7 +70,7 @@ function segmentsOverlap(a: readonly Segment[], b: readonly Segment[]): boolean 
   return from(0, 0);
 }
 
-const namesOf = (path: string): Segment[] => path.split(sep).filter(Boolean).map(literalName);
+const namesOf = (path: string): Segment[] => namesIn(path).map(literalName);
 const wholePath = (set: FileSet): Segment[] => [...namesOf(set.directory), ...set.segments];
 
 /** Whether some file could belong to both sets. */

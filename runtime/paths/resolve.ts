@@ -1,7 +1,7 @@
-import { join } from 'node:path';
 import { hasFiles, type Jobflow, type Parameter } from '../plan/plan.js';
 import { RefusedError } from '../scheduler/errors.js';
 import { generationOf, ledgerPath } from '../state/ledger.js';
+import { join } from '../storage/path.js';
 import type { Storage } from '../storage/storage.js';
 import { type FileSet, literalName, oneFile, onlyName, type Segment } from './file-set.js';
 import { type Arguments, fillGlob, fillOutputPattern, fillPath } from './patterns.js';

@@ -1,6 +1,7 @@
-import { dirname, join } from 'node:path';
 import { JobError } from '../engine/job-error.js';
-import { type Stamp, stampOf, type Storage } from '../storage/storage.js';
+import { isPlainKey, isS3Url } from '../s3/url.js';
+import { dirname, join } from '../storage/path.js';
+import { type ObjectStore, type Stamp, stampOf, type Storage } from '../storage/storage.js';
 import { type FileSet, matchesName, onlyName, type Segment, sortedByPath } from './file-set.js';
 
 /** Beside the outputs, holds the locks and staged files of the runs that write there. */
@@ -12,14 +13,21 @@ export interface FoundFile {
   readonly path: string;
   readonly size: number;
   readonly stamp: Stamp;
+  /** Only an object has one. */
+  readonly etag?: string;
 }
 
 export interface Found {
   /** Sorted by code point. A file that several patterns or links lead to comes once. */
   readonly files: readonly FoundFile[];
-  /** Every folder that was looked into, free of links. */
+  /** Every folder that was looked into, free of links. Of a bucket's, only the first and those where runs work. */
   readonly directories: readonly string[];
 }
+
+type Purpose = 'read' | 'write';
+
+/** Whether a set's files can lie in folders below its own. */
+export const reachesDeeper = (segments: readonly Segment[]): boolean => segments.length > 1 || segments[0] === '**';
 
 /** Positions in a list of segments, with those that an empty `**` leads on to. */
 function reachable(segments: readonly Segment[], positions: readonly number[]): number[] {
@@ -30,22 +38,55 @@ function reachable(segments: readonly Segment[], positions: readonly number[]): 
 
 function positionsAfter(segments: readonly Segment[], positions: readonly number[], name: string): number[] {
   const next = positions.flatMap((position) => {
-    const segment = segments[position];
+    const segment = segments.at(position);
+    if (segment === undefined) return [];
     if (segment === '**') return [position];
     return matchesName(segment, name) ? [position + 1] : [];
   });
   return reachable(segments, next);
 }
 
+/** Matches keys against a set as they are listed, which takes a request for each page rather than for each folder. */
+async function walkKeys(store: ObjectStore, { directory, segments }: FileSet, purpose: Purpose): Promise<Found> {
+  const files: FoundFile[] = [];
+  const directories = new Set([directory]);
+  const start = segments[0] === '**' ? '' : segments[0].literals[0];
+  for await (const { key, status } of store.search(directory, start, reachesDeeper(segments))) {
+    const names = key.split('/');
+    const ours = names.findIndex((name) => name === WORK_FOLDER || name === HOME_FOLDER);
+    if (ours >= 0) {
+      if (isPlainKey(key)) directories.add(join(directory, ...names.slice(0, ours)));
+      continue;
+    }
+    const positions = names.reduce((from, name) => positionsAfter(segments, from, name), reachable(segments, [0]));
+    if (!positions.includes(segments.length)) continue;
+    const path = `${directory}/${key}`;
+    if (isPlainKey(key)) files.push({ path, size: status.size, stamp: stampOf(status), etag: status.etag });
+    else if (purpose === 'read') {
+      throw new JobError(
+        `${path} matches an input's pattern, but has '.', '..' or an empty name in its key, ` +
+          'which some servers take for another object. Rename it.',
+      );
+    }
+  }
+  return { files, directories: [...directories] };
+}
+
 /**
  * Finds the files of some sets. Reading follows links. Writing takes a link for a file, so that nothing outside the
  * base path is ever deleted.
  */
-export async function walk(storage: Storage, sets: readonly FileSet[], purpose: 'read' | 'write'): Promise<Found> {
+export async function walk(storage: Storage, sets: readonly FileSet[], purpose: Purpose): Promise<Found> {
   const files = new Map<string, FoundFile>();
   const directories = new Set<string>();
 
   for (const { directory: start, segments } of sets) {
+    if (isS3Url(start)) {
+      const found = await walkKeys(await storage.objectStore!(), { directory: start, segments }, purpose);
+      for (const file of found.files) files.set(file.path, file);
+      for (const directory of found.directories) directories.add(directory);
+      continue;
+    }
     const visited = new Set<string>();
 
     const visit = async (directory: string, realDirectory: string, reached: readonly number[]): Promise<void> => {
@@ -102,6 +143,7 @@ export async function pruneEmpty(storage: Storage, directory: string, limit: str
 
 /** A folder and those below it that this user can look into, without following links. */
 export async function foldersBelow(storage: Storage, top: string): Promise<string[]> {
+  if (isS3Url(top)) return [...(await walk(storage, [{ directory: top, segments: ['**'] }], 'write')).directories];
   const [queue, readable] = [[top], [] as string[]];
   for (const folder of queue) {
     const entries = await storage.list(folder).catch(() => undefined);

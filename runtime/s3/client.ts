@@ -113,6 +113,12 @@ export class S3 {
     });
   }
 
+  /** A small UTF-8 object, or undefined if there is none. */
+  async readText(from: S3Location): Promise<string | undefined> {
+    const bytes = await this.read(from).catch(unlessMissing);
+    return bytes && new TextDecoder().decode(bytes);
+  }
+
   /** Returns the new ETag, or undefined if something other than `expected` is there. */
   async put(to: S3Location, body: Uint8Array | string, expected?: Expected): Promise<string | undefined> {
     const request = { ...address(to), Body: body, ...condition(expected) };
@@ -163,6 +169,11 @@ export class S3 {
     await this.send('abort the upload of', upload, () => this.sdk.abortMultipartUpload(part(upload))).catch(
       unlessMissing,
     );
+  }
+
+  async hasParts(upload: Upload): Promise<boolean> {
+    const listing = this.send('list the parts of', upload, () => this.sdk.listParts({ ...part(upload), MaxParts: 1 }));
+    return Boolean((await listing.catch(unlessMissing))?.Parts?.length);
   }
 
   /** Anyone's unfinished uploads to keys that start with `prefix.key`. */

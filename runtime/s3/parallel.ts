@@ -1,3 +1,6 @@
+/** For requests that carry little data. */
+export const REQUESTS_AT_ONCE = 16;
+
 /** Like `Promise.all(items.map(action))` with at most `limit` under way. A failure waits for those, and starts no more. */
 export async function inParallel<Item, Result>(
   items: readonly Item[],

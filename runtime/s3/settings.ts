@@ -9,6 +9,8 @@ export interface S3Settings {
   readonly environment?: Readonly<Record<string, string | undefined>>;
 }
 
+export const S3_SECRET_VARIABLES = ['AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN'];
+
 const SILENCE_LIMIT_MILLISECONDS = 60_000;
 
 export function clientConfig({ environment = process.env, ...settings }: S3Settings): S3ClientConfig {

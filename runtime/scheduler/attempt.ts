@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { filter, lastValueFrom, map, type Observable, takeUntil, tap } from 'rxjs';
 import type { TransactionRecord } from '../commit/record.js';
 import type { Recovery } from '../commit/recovery.js';
@@ -17,10 +16,12 @@ import { MOST_PARTS, onlyName, outputFile, showFileSet } from '../paths/file-set
 import { patternForEngine } from '../paths/patterns.js';
 import { type FlowPaths, sweepsOf } from '../paths/resolve.js';
 import { openGenerations } from '../state/generation.js';
+import { join } from '../storage/path.js';
 import type { Storage } from '../storage/storage.js';
 import { describeError } from './errors.js';
 import type { FlowEventBody, Footprint, PortCount, RunEventBody } from './events.js';
 import { assertInputsUnchanged, findInputs, type InputFiles } from './inputs.js';
+import { type LocalInputs, withLocalInputs } from './local-inputs.js';
 
 /** What the jobflows of one run share. */
 export interface RunContext {
@@ -59,7 +60,9 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
   try {
     const directories = new Map<string, string>();
     for (const { port, set } of paths.outputs) directories.set(port, await transaction.stage(set.directory));
-    const result = await execute(context, paths, inputs, directories);
+    const result = await withLocalInputs(storage, inputs, signal, (local) =>
+      execute(context, paths, local, directories),
+    );
     pending = Object.values(result.outputs).flatMap((output) => output.pending ?? []);
     await assertInputsUnchanged(storage, inputs);
 
@@ -67,7 +70,7 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
     for (const generation of generations) {
       files.push(await generation.stageLedger(transaction, files, result.outputs[generation.nextPort].records));
     }
-    const record = await transaction.prepare(files, sweepsOf(paths));
+    const record = await transaction.prepare(files, sweepsOf(paths), signal);
     const { streamCounts, spilledBytes } = result;
     signal.throwIfAborted();
     const footprint = footprintOf(paths, inputs, record);
@@ -95,7 +98,7 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
 function execute(
   context: RunContext,
   paths: FlowPaths,
-  inputs: InputFiles,
+  inputs: LocalInputs,
   directories: ReadonlyMap<string, string>,
 ): Promise<ExecutionResult> {
   const { engine, code, plain, signal } = context;
@@ -117,7 +120,7 @@ function execute(
     inputs: Object.fromEntries(
       Array.from(inputs, ([port, files]) => [
         port,
-        { kind: 'files', files: files.map(({ path, size }) => ({ path, size })) },
+        { kind: 'files', files: files.map(({ path, name, size }) => ({ path, name, size })) },
       ]),
     ),
     outputs: Object.fromEntries(outputs),

@@ -5,6 +5,7 @@ import { onlyName, showFileSet } from '../paths/file-set.js';
 import type { FlowPaths, InputPaths } from '../paths/resolve.js';
 import { type FoundFile, walk } from '../paths/walk.js';
 import { nearest } from '../plan/suggest.js';
+import { isS3Url } from '../s3/url.js';
 import { currentStamp, type Storage } from '../storage/storage.js';
 
 export type InputFiles = ReadonlyMap<string, readonly FoundFile[]>;
@@ -52,9 +53,10 @@ export async function findInputs(
   }
 }
 
-/** A file that was still being written, or was replaced, may have been read half old and half new. */
+/** A file that was still being written, or was replaced, may have been read half old and half new. An object cannot. */
 export async function assertInputsUnchanged(storage: Storage, inputs: InputFiles): Promise<void> {
   for (const { path, stamp } of [...inputs.values()].flat()) {
+    if (isS3Url(path)) continue;
     if ((await currentStamp(storage, await storage.realPath(path))) === stamp) continue;
     throw new JobError(`${path} changed while it was being read. Run the batch again once the file is complete.`);
   }

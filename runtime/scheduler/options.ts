@@ -1,7 +1,7 @@
-import { resolve } from 'node:path';
 import { logicalPath, type SettingOptions } from '../config/settings.js';
 import type { Plan } from '../plan/plan.js';
 import { suggest } from '../plan/suggest.js';
+import { resolve } from '../storage/path.js';
 import { RefusedError } from './errors.js';
 import type { InheritedOptions } from './events.js';
 

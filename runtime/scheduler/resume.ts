@@ -4,7 +4,8 @@ import { showFileSet } from '../paths/file-set.js';
 import type { Arguments } from '../paths/patterns.js';
 import type { FlowPaths } from '../paths/resolve.js';
 import { walk } from '../paths/walk.js';
-import { currentStamp, type Stamp, type Storage } from '../storage/storage.js';
+import { inParallel, REQUESTS_AT_ONCE } from '../s3/parallel.js';
+import { type Stamp, stampOf, type Storage } from '../storage/storage.js';
 import { LockedError, RefusedError } from './errors.js';
 import type { Footprint, RunDescription } from './events.js';
 import type { RunResult } from './result.js';
@@ -62,13 +63,12 @@ export function resumedArguments({ run }: RunResult, given: Arguments): Argument
 }
 
 async function differences(storage: Storage, expected: Iterable<[string, Stamp | null]>): Promise<string[]> {
-  const changes: string[] = [];
-  for (const [path, stamp] of expected) {
-    const now = await currentStamp(storage, stamp === null ? path : await storage.realPath(path));
-    if (now !== stamp)
-      changes.push(`${path} ${now === null ? 'is gone' : stamp === null ? 'is back' : 'has changed'}.`);
-  }
-  return changes;
+  const changes = await inParallel([...expected], REQUESTS_AT_ONCE, async ([path, stamp]) => {
+    const now = await storage.status(stamp === null ? path : await storage.realPath(path));
+    if (now ? stampOf(now) === stamp || now.sealedAs === stamp : stamp === null) return [];
+    return [`${path} ${!now ? 'is gone' : stamp === null ? 'is back' : 'has changed'}.`];
+  });
+  return changes.flat();
 }
 
 /** The jobflows that need not run again. Their transactions must have been recovered already. */

@@ -1,5 +1,4 @@
 import { type Observable, Subject } from 'rxjs';
-import { localStorage } from '../storage/local.js';
 import { describeError, EXIT_CODES, exitCodeOf } from './errors.js';
 import type { RunEvent } from './events.js';
 import type { RunOptions } from './options.js';
@@ -33,7 +32,7 @@ export interface BatchRun extends Promise<RunResult> {
 export function runBatch(name: string, options: RunOptions = {}): BatchRun {
   const events = new Subject<RunEvent>();
   const result = Promise.resolve()
-    .then(() => run(localStorage, name, options, (event) => events.next(event)))
+    .then(() => run(name, options, (event) => events.next(event)))
     .then(
       (outcome) => {
         if (outcome.status === 'succeeded') return outcome;

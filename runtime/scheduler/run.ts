@@ -12,6 +12,7 @@ import { forgetRuns, listRuns, readRun } from '../history/history.js';
 import { journalPath } from '../history/journal.js';
 import { claimsOf, type FlowPaths } from '../paths/resolve.js';
 import type { Storage } from '../storage/storage.js';
+import { openStores } from '../storage/stores.js';
 import type { RunContext } from './attempt.js';
 
 import { dryRun } from './dry-run.js';
@@ -28,12 +29,7 @@ import { runFlows } from './schedule.js';
  * Runs a batch and resolves to what happened, failure included. It rejects only if nothing ran: the arguments or
  * settings were refused, or a lock or a recovery stood in the way.
  */
-export async function run(
-  storage: Storage,
-  name: string,
-  given: RunOptions,
-  listener: (event: RunEvent) => void,
-): Promise<RunResult> {
+export async function run(name: string, given: RunOptions, listener: (event: RunEvent) => void): Promise<RunResult> {
   const started = Date.now();
   const earlier = given.resume
     ? await findRunToResume(homeOf(given), name, given.resume, givenArguments(given))
@@ -42,6 +38,7 @@ export async function run(
   const settings = resolveSettings(options);
   // The workers take longer to start than everything else does, so they start first.
   const engine = options.dryRun ? undefined : createEngine(settings.engine);
+  const storage = openStores(() => settings);
   const recorder = new Recorder(settings.mask, listener);
   try {
     const prepared = await prepareRun(storage, name, options, settings, earlier);
@@ -54,6 +51,7 @@ export async function run(
     throw error;
   } finally {
     void engine?.close();
+    await storage.close();
   }
 }
 

@@ -1,10 +1,10 @@
-import { basename, dirname } from 'node:path';
 import type { StagedFile, Transaction } from '../commit/transaction.js';
 import { JobError } from '../engine/job-error.js';
 import { literalName, oneFile } from '../paths/file-set.js';
 import type { FlowPaths, StatePaths } from '../paths/resolve.js';
 import { type FoundFile, walk } from '../paths/walk.js';
 import { describeError } from '../scheduler/errors.js';
+import { basename, dirname } from '../storage/path.js';
 import type { Storage } from '../storage/storage.js';
 import {
   firstOutdated,

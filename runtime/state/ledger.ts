@@ -6,13 +6,13 @@
  *
  * The ledger says nothing of runs or times, so that rerunning a generation leaves the same bytes.
  */
-import { basename, dirname, join } from 'node:path';
 import { parseArgument } from '../../dsl/arguments.js';
 import type { StagedFile, Transaction } from '../commit/transaction.js';
 import { JobError } from '../engine/job-error.js';
 import { type Arguments, fillPath } from '../paths/patterns.js';
 import type { Parameter } from '../plan/plan.js';
 import { RefusedError } from '../scheduler/errors.js';
+import { basename, dirname, join } from '../storage/path.js';
 import type { Storage } from '../storage/storage.js';
 import { parseStored } from '../storage/stored.js';
 

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { promisify } from 'node:util';
+import { JobError } from '../engine/job-error.js';
 import { errorCode } from '../scheduler/errors.js';
 import { sha256 } from '../plan/checksum.js';
-import type { EntryKind, Storage } from './storage.js';
+import { type EntryKind, type FileToSeal, type SealedFile, stampOf, type Storage } from './storage.js';
 
 const MISSING = ['ENOENT', 'ENOTDIR'];
 
@@ -41,6 +42,33 @@ async function syncOne(path: string): Promise<void> {
   }
 }
 
+function rename(from: string, to: string): boolean {
+  try {
+    fs.renameSync(from, to);
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT' && !fs.existsSync(from)) return false;
+    throw error;
+  }
+}
+
+/** The mark is the file's name, so that a rename changes it. */
+const markedPath = (folder: string, mark: string): string => join(folder, `${mark}.json`);
+
+async function seal(share: string, { staged, target }: FileToSeal): Promise<SealedFile> {
+  const [fresh, old] = [await localStorage.status(staged), await localStorage.status(target)];
+  if (!fresh) throw new JobError(`The staged file ${staged} was deleted during the run. Run the batch again.`);
+  // A file that its owner had made private stays private.
+  if (old?.kind === 'file' && old.permissions !== fresh.permissions) fs.chmodSync(staged, old.permissions);
+  return { staged: relative(share, staged), stamp: stampOf(fresh) };
+}
+
+export async function digestOf(chunks: AsyncIterable<Uint8Array>): Promise<string> {
+  const hash = sha256();
+  for await (const chunk of chunks) hash.update(chunk);
+  return hash.digest('hex').slice(0, 32);
+}
+
 /** The machine's own file systems. All but `sync` block, since they take less time than a trip to the thread pool. */
 export const localStorage: Storage = {
   async list(directory) {
@@ -55,22 +83,9 @@ export const localStorage: Storage = {
   },
   realPath: async (path) => realPath(path),
   read: async (path) => unless(MISSING, () => fs.readFileSync(path, 'utf8')),
-  async digest(path) {
-    const hash = sha256();
-    for await (const chunk of fs.createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk);
-    return hash.digest('hex').slice(0, 32);
-  },
+  digest: (path) => digestOf(fs.createReadStream(path, { highWaterMark: 2 ** 20 })),
   write: async (path, text) => fs.writeFileSync(path, text),
   makeDirectory: async (path) => fs.mkdirSync(path, { recursive: true }),
-  async rename(from, to) {
-    try {
-      fs.renameSync(from, to);
-      return true;
-    } catch (error) {
-      if (errorCode(error) === 'ENOENT' && !fs.existsSync(from)) return false;
-      throw error;
-    }
-  },
   remove: async (path) => unless(MISSING, () => fs.unlinkSync(path)),
   removeTree: async (path) => fs.rmSync(path, { recursive: true, force: true }),
   async removeIfEmpty(directory) {
@@ -89,6 +104,27 @@ export const localStorage: Storage = {
     await Promise.all(Array.from({ length: Math.min(SYNCS_AT_ONCE, queue.length) }, drain));
   },
   touch: async (path) => fs.utimesSync(path, new Date(), new Date()),
-  setPermissions: async (path, permissions) => fs.chmodSync(path, permissions),
   assertWritable: async (directory) => fs.accessSync(directory, fs.constants.W_OK | fs.constants.X_OK),
+
+  async readMarked(folder, marks) {
+    for (const mark of marks) {
+      const path = markedPath(folder, mark);
+      const text = await localStorage.read(path);
+      if (text !== undefined) return { path, mark, text };
+    }
+    return undefined;
+  },
+  async writeMarked(folder, mark, text) {
+    fs.writeFileSync(markedPath(folder, mark), text);
+    return markedPath(folder, mark);
+  },
+  changeMark: async (folder, from, to) => rename(markedPath(folder, from), markedPath(folder, to)),
+
+  stagingFolder: async (share) => share,
+  seal: (share, files) => Promise.all(files.map((file) => seal(share, file))),
+  isInstalled: async (share, { staged }) => !(await localStorage.status(join(share, staged))),
+  async install(share, { staged }, target) {
+    rename(join(share, staged), target);
+    return true;
+  },
 };

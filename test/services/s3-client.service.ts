@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { expect } from 'chai';
 import { S3 } from '../../runtime/s3/client.js';
 import { download, partsOf } from '../../runtime/s3/transfer.js';
-import { type SeaweedFs, startSeaweedFs } from './seaweedfs.js';
+import { sharedServer } from './s3-site.js';
+import type { SeaweedFs } from './seaweedfs.js';
 
 const failure = (promise: Promise<unknown>) =>
   promise.then(
@@ -15,8 +16,7 @@ describe('the S3 client', () => {
   let s3: S3;
   const at = (key: string) => ({ bucket: server.bucket, key });
   const text = async (key: string) => Buffer.from(await s3.read(at(key))).toString();
-  before(async () => ({ s3 } = server = await startSeaweedFs()));
-  after(() => server?.stop());
+  before(async () => ({ s3 } = server = await sharedServer()));
 
   it('lists, copies and deletes keys with odd characters', async () => {
     const keys = ['a b+c', '100%25', 'q?x#y&z', '売上', 'sub/<x>'].map((name) => `odd/${name}`);

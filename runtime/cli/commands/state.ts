@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { currentUser } from '../../arguments/reserved.js';
 import { Lock } from '../../commit/lock.js';
@@ -12,15 +11,18 @@ import { plural } from '../../report/wording.js';
 import { RefusedError } from '../../scheduler/errors.js';
 import { firstOutdated, generationFile, isLater, LEDGER_SUFFIX, readLedger, stageLedger } from '../../state/ledger.js';
 import { allWitnesses, forgetWitness, readWitness, type Witness, writeWitness } from '../../state/witness.js';
-import { localStorage as storage } from '../../storage/local.js';
+import type { Storage } from '../../storage/storage.js';
+import { resolve } from '../../storage/path.js';
+import { type PlaceFlags, withPlaceOptions } from '../program.js';
 import { print, printWarning } from '../view/text.js';
+import { withStores } from '../with-stores.js';
 import { printRows, type Row } from './list.js';
 
 type Series = Pick<Witness, 'ledger'> & Partial<Witness>;
 
-async function seriesNamed(name: string | undefined): Promise<Series[]> {
+async function seriesNamed(storage: Storage, name: string | undefined): Promise<Series[]> {
   if (name?.endsWith(LEDGER_SUFFIX)) {
-    const ledger = await storage.realPath(resolve(name));
+    const ledger = await storage.realPath(resolve('', name));
     const witness = await readWitness(homeOf({}), ledger);
     if (!witness && !(await storage.status(ledger))) throw new RefusedError(`There is no ${ledger}.`);
     return [witness ?? { ledger }];
@@ -33,7 +35,7 @@ async function seriesNamed(name: string | undefined): Promise<Series[]> {
   );
 }
 
-async function rowsOf({ batch, state, ledger, latest }: Series): Promise<Row[]> {
+async function rowsOf(storage: Storage, { batch, state, ledger, latest }: Series): Promise<Row[]> {
   const entries = (await readLedger(storage, ledger)) ?? [];
   const outdated = firstOutdated(entries);
   const row = (generation: string, records: number | null, status: string): Row => {
@@ -52,7 +54,7 @@ async function rowsOf({ batch, state, ledger, latest }: Series): Promise<Row[]> 
 }
 
 /** Only the ledger changes: the files of the forgotten generations stay until a run replaces them. */
-async function reset(ledger: string, from: string | undefined): Promise<void> {
+async function reset(storage: Storage, ledger: string, from: string | undefined): Promise<void> {
   const owner = { runId: newRunId(), batch: 'sumida state', user: currentUser() };
   const lock = await Lock.acquire(storage, owner, [oneFile(ledger)]);
   const transaction = new Transaction(storage, lock, 1, { jobflow: 'reset' });
@@ -80,26 +82,28 @@ async function reset(ledger: string, from: string | undefined): Promise<void> {
 
 export function defineState(state: Command): void {
   state.description('Lists the generations of @State ports, or forgets some.');
-  state
-    .command('list', { isDefault: true })
+  withPlaceOptions(state.command('list', { isDefault: true }))
     .description('Lists the generations of every state that was written from here, of one batch, or of one ledger.')
     .argument('[batch-or-ledger]')
     .option('--json', 'prints JSON')
-    .action(async (name: string | undefined, flags: { json?: boolean }) => {
-      const rows = await Promise.all((await seriesNamed(name)).map(rowsOf));
+    .action(async (name: string | undefined, flags: PlaceFlags & { json?: boolean }) => {
+      const rows = await withStores(flags, async (storage) =>
+        Promise.all((await seriesNamed(storage, name)).map((series) => rowsOf(storage, series))),
+      );
       printRows(rows.flat(), flags.json, 'There are no generations.');
     });
 
-  const command: Command = state
-    .command('reset')
+  const command: Command = withPlaceOptions(state.command('reset'))
     .description('Forgets generations, so that they can be made again from an earlier one or from nothing.')
     .argument('<ledger>', `the state's NAME${LEDGER_SUFFIX}`)
     .addOption(new Option('--from <generation>', 'this generation and all later ones').conflicts('all'))
     .option('--all', 'every generation')
-    .action(async (ledger: string, flags: { from?: string; all?: boolean }) => {
+    .action(async (ledger: string, flags: PlaceFlags & { from?: string; all?: boolean }) => {
       if (!ledger.endsWith(LEDGER_SUFFIX))
         command.error(`error: name a file that ends in ${LEDGER_SUFFIX}. 'sumida state' shows them.`);
       if (flags.from === undefined && !flags.all) command.error('error: add --from GENERATION or --all.');
-      await reset(await storage.realPath(resolve(ledger)), flags.from);
+      await withStores(flags, async (storage) =>
+        reset(storage, await storage.realPath(resolve('', ledger)), flags.from),
+      );
     });
 }

@@ -1,4 +1,3 @@
-import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { currentUser } from '../../arguments/reserved.js';
 import { judge, Recovery, type Verdict } from '../../commit/recovery.js';
@@ -9,9 +8,11 @@ import { newRunId } from '../../history/journal.js';
 import { foldersBelow } from '../../paths/walk.js';
 import { suggest } from '../../plan/suggest.js';
 import { LockedError, RefusedError } from '../../scheduler/errors.js';
-import { localStorage as storage } from '../../storage/local.js';
+import type { Storage } from '../../storage/storage.js';
+import { join, resolve } from '../../storage/path.js';
 import { type PlaceFlags, settingOptions, withPlaceOptions } from '../program.js';
 import { print, printJson, printWarning, table } from '../view/text.js';
+import { withStores } from '../with-stores.js';
 import { printRows } from './list.js';
 
 interface TransactionFlags extends PlaceFlags {
@@ -27,11 +28,15 @@ interface Found {
 }
 
 /** Below the folders given or, if there are none, below the root and mounts and wherever a recorded run failed. */
-async function placesToSearch(folders: readonly string[], flags: TransactionFlags): Promise<string[]> {
+async function placesToSearch(
+  storage: Storage,
+  folders: readonly string[],
+  flags: TransactionFlags,
+): Promise<string[]> {
   const { layout, home } = resolveSettings(settingOptions(flags));
   const places: string[][] = [];
   for (const top of folders.length > 0 ? folders : [layout.root, ...Object.values(layout.mounts)]) {
-    places.push(await foldersBelow(storage, await storage.realPath(resolve(top))));
+    places.push(await foldersBelow(storage, await storage.realPath(resolve('', top))));
   }
   for await (const { status, run } of readRuns(home, folders.length > 0 ? [] : await listRuns(home))) {
     if (status !== 'succeeded') places.push([...run.places]);
@@ -39,8 +44,12 @@ async function placesToSearch(folders: readonly string[], flags: TransactionFlag
   return places.flat();
 }
 
-async function findTransactions(folders: readonly string[], flags: TransactionFlags): Promise<Found[]> {
-  const all = await presencesIn(storage, await placesToSearch(folders, flags));
+async function findTransactions(
+  storage: Storage,
+  folders: readonly string[],
+  flags: TransactionFlags,
+): Promise<Found[]> {
+  const all = await presencesIn(storage, await placesToSearch(storage, folders, flags));
   const found: Found[] = [];
   for (const id of [...new Set(all.flatMap(({ transactions }) => transactions))].sort()) {
     const presences = all.filter(({ transactions }) => transactions.includes(id));
@@ -52,8 +61,13 @@ async function findTransactions(folders: readonly string[], flags: TransactionFl
   return found;
 }
 
-async function findOne(id: string, folders: readonly string[], flags: TransactionFlags): Promise<Found> {
-  const all = await findTransactions(folders, flags);
+async function findOne(
+  storage: Storage,
+  id: string,
+  folders: readonly string[],
+  flags: TransactionFlags,
+): Promise<Found> {
+  const all = await findTransactions(storage, folders, flags);
   const found = all.find((candidate) => candidate.id === id);
   if (found) return found;
   throw new RefusedError(
@@ -72,24 +86,29 @@ const rowOf = ({ id, status, presences, verdict: { record } }: Found): Record<st
   places: record?.shares.map(({ place }) => place) ?? presences.map(({ place }) => place),
 });
 
-async function stepsOf({ id, verdict: { record } }: Found): Promise<{ action: string; done: boolean; path: string }[]> {
+async function stepsOf(
+  storage: Storage,
+  { id, verdict: { record } }: Found,
+): Promise<{ action: string; done: boolean; path: string }[]> {
   const steps = [];
   for (const { place, writes, deletions } of record?.shares ?? []) {
     for (const { path } of deletions) {
       steps.push({ action: 'delete', done: !(await storage.status(join(place, path))), path: join(place, path) });
     }
-    for (const { path, staged } of writes) {
-      steps.push({
-        action: 'write',
-        done: !(await storage.status(join(sharePath(place, id), staged))),
-        path: join(place, path),
-      });
+    for (const write of writes) {
+      const path = join(place, write.path);
+      steps.push({ action: 'write', done: await storage.isInstalled(sharePath(place, id), write, path), path });
     }
   }
   return steps;
 }
 
-async function decide(decision: 'apply' | 'abort', { id, status, presences }: Found, force = false): Promise<void> {
+async function decide(
+  storage: Storage,
+  decision: 'apply' | 'abort',
+  { id, status, presences }: Found,
+  force = false,
+): Promise<void> {
   if (status === 'running') throw new LockedError(`Transaction ${id} belongs to a run that is still going.`);
   if (decision === 'apply' && status === 'uncommitted') {
     throw new RefusedError(
@@ -118,30 +137,36 @@ export function defineTransaction(transaction: Command): void {
 
   subcommand('list', 'Lists unfinished transactions.')
     .option('--json', 'prints JSON')
-    .action(async (folders: string[], flags: TransactionFlags) => {
-      printRows(
-        (await findTransactions(folders, flags)).map(rowOf),
-        flags.json,
-        'There are no unfinished transactions.',
-      );
-    });
+    .action((folders: string[], flags: TransactionFlags) =>
+      withStores(flags, async (storage) => {
+        printRows(
+          (await findTransactions(storage, folders, flags)).map(rowOf),
+          flags.json,
+          'There are no unfinished transactions.',
+        );
+      }),
+    );
   subcommand('show <id>', 'Shows what a transaction writes and deletes, and how far it got.')
     .option('--json', 'prints JSON')
-    .action(async (id: string, folders: string[], flags: TransactionFlags) => {
-      const found = await findOne(id, folders, flags);
-      const steps = await stepsOf(found);
-      if (flags.json) return printJson({ ...rowOf(found), steps });
-      printRows([rowOf(found)], false, '');
-      const rows = steps.map(({ action, done, path }) => [action, done ? 'done' : 'pending', path]);
-      if (rows.length > 0) print(['', ...table(['Action', 'State', 'File'], rows)]);
-    });
+    .action((id: string, folders: string[], flags: TransactionFlags) =>
+      withStores(flags, async (storage) => {
+        const found = await findOne(storage, id, folders, flags);
+        const steps = await stepsOf(storage, found);
+        if (flags.json) return printJson({ ...rowOf(found), steps });
+        printRows([rowOf(found)], false, '');
+        const rows = steps.map(({ action, done, path }) => [action, done ? 'done' : 'pending', path]);
+        if (rows.length > 0) print(['', ...table(['Action', 'State', 'File'], rows)]);
+      }),
+    );
   subcommand('apply <id>', 'Publishes the rest of a committed transaction. Newer files stay.').action(
-    async (id: string, folders: string[], flags: TransactionFlags) =>
-      decide('apply', await findOne(id, folders, flags)),
+    (id: string, folders: string[], flags: TransactionFlags) =>
+      withStores(flags, async (storage) => decide(storage, 'apply', await findOne(storage, id, folders, flags))),
   );
   subcommand('abort <id>', 'Drops what a transaction has not published.')
     .option('--force', 'even if it has committed')
-    .action(async (id: string, folders: string[], flags: TransactionFlags) =>
-      decide('abort', await findOne(id, folders, flags), flags.force),
+    .action((id: string, folders: string[], flags: TransactionFlags) =>
+      withStores(flags, async (storage) =>
+        decide(storage, 'abort', await findOne(storage, id, folders, flags), flags.force),
+      ),
     );
 }

@@ -1,0 +1,17 @@
+import { resolveSettings } from '../config/settings.js';
+import type { Storage } from '../storage/storage.js';
+import { openStores } from '../storage/stores.js';
+import { type PlaceFlags, settingOptions } from './program.js';
+
+/** Runs a command that may meet both local and `s3://` paths. */
+export async function withStores<Result>(
+  flags: PlaceFlags,
+  use: (storage: Storage) => Promise<Result>,
+): Promise<Result> {
+  const stores = openStores(() => resolveSettings(settingOptions(flags)));
+  try {
+    return await use(stores);
+  } finally {
+    await stores.close();
+  }
+}

@@ -1,0 +1,36 @@
+import type { InputFile } from '../engine/api.js';
+import { JobError } from '../engine/job-error.js';
+import { isS3Url } from '../s3/url.js';
+import type { Storage } from '../storage/storage.js';
+import type { InputFiles } from './inputs.js';
+
+export type LocalInputs = ReadonlyMap<string, readonly InputFile[]>;
+
+/** Runs `use` with every input as a local file. Objects are copied for that long, and errors still name the objects. */
+export async function withLocalInputs<Result>(
+  storage: Storage,
+  inputs: InputFiles,
+  signal: AbortSignal,
+  use: (inputs: LocalInputs) => Promise<Result>,
+): Promise<Result> {
+  const objects = [...inputs.values()].flat().filter(({ path }) => isS3Url(path));
+  if (objects.length === 0) return use(inputs);
+
+  const store = await storage.objectStore!();
+  const folder = store.scratchFolder();
+  let copies: readonly InputFile[] = [];
+  try {
+    copies = await store.fetch([...new Map(objects.map((file) => [file.path, file])).values()], folder, signal);
+    const byUrl = new Map(copies.map((copy) => [copy.name, copy]));
+    return await use(
+      new Map(Array.from(inputs, ([port, files]) => [port, files.map((file) => byUrl.get(file.path) ?? file)])),
+    );
+  } catch (error) {
+    if (error instanceof JobError) {
+      for (const { path, name } of copies) error.message = error.message.replaceAll(path, () => name!);
+    }
+    throw error;
+  } finally {
+    await storage.removeTree(folder);
+  }
+}
