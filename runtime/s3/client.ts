@@ -121,7 +121,9 @@ export class S3 {
 
   /** Returns the new ETag, or undefined if something other than `expected` is there. */
   async put(to: S3Location, body: Uint8Array | string, expected?: Expected): Promise<string | undefined> {
-    const request = { ...address(to), Body: body, ...condition(expected) };
+    // The SDK takes an empty string for a stream of unknown length.
+    const bytes = typeof body === 'string' ? Buffer.from(body) : body;
+    const request = { ...address(to), Body: bytes, ...condition(expected) };
     const result = await this.send('write', to, () => this.sdk.putObject(request)).catch(unlessUnexpected);
     return result && unquoted(result.ETag);
   }

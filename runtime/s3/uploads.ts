@@ -61,6 +61,7 @@ export class StagedUploads {
       this.completed.add(upload.uploadId);
       return true;
     }
+    if (old && !now) return this.complete(share, file, target, undefined);
     if (outcome === false || now?.etag !== old?.etag) return false;
     throw new JobError(
       `Cannot publish ${target}: its upload is gone, as after a lifecycle rule has aborted it. ` +
