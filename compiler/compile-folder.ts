@@ -173,7 +173,7 @@ const ECHOES = new Set([
 function withoutEchoes(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const lineOf = ({ at }: Diagnostic): string => `${at.file}:${at.line}`;
   const explained = new Set(diagnostics.filter(({ code }) => /^SU(0006|2006|300[3-7])/.test(code)).map(lineOf));
-  const unresolved = new Set(diagnostics.filter(({ code }) => code === 'TS2307').map(lineOf));
+  const unresolved = new Set(diagnostics.filter(({ code }) => code === 'TS2307' || code === 'TS1249').map(lineOf));
   return diagnostics.filter((diagnostic) =>
     diagnostic.code === 'SU0002'
       ? !unresolved.has(lineOf(diagnostic))

@@ -10,9 +10,9 @@ import {
 import type { Problems } from '../diagnostics/problems.js';
 import { suggestion } from '../diagnostics/wording.js';
 import type { MethodFacts, ParameterRole } from '../facts.js';
-import { resolveKey } from './keys.js';
+import { checkKeysAgree, NO_KEY, resolveKey, type KeyedInput } from './keys.js';
 import { OPERATOR_FORMS } from './operator-forms.js';
-import { checkOptions } from './options.js';
+import { ANYTHING, checkOptions } from './options.js';
 import { checkModifiers, checkSelection, checkSignature } from './signature.js';
 
 export type RecordParameter = Extract<ParameterDeclaration, { record: RecordType }>;
@@ -123,6 +123,8 @@ const allMarksOf = (owner: object): Metadata['mark'][] => lineageOf(owner).flatM
 const marksOf = (owner: object, name: string): Metadata['mark']['mark'][] =>
   allMarksOf(owner).flatMap(({ method, mark }) => (method === name ? mark : []));
 
+const KEY_OPTIONS = { group: ANYTHING, order: ANYTHING };
+
 function checkKeyPlaces(
   problems: Problems,
   kind: OperatorKind,
@@ -131,15 +133,21 @@ function checkKeyPlaces(
 ): boolean {
   const { keyed } = OPERATOR_FORMS[kind];
   let usable = true;
+  const inputs: KeyedInput[] = [];
   method.parameters.forEach((parameter, position) => {
     const isInput = 'record' in parameter && parameter.kind !== 'result' && !isView(parameter);
     const needed =
       parameter.kind === 'groupView' || (isInput && (keyed === 'all' || (keyed === 'first' && position === 0)));
     const given = keys.filter((key) => key.position === position);
     if (given.length === Number(needed)) {
+      if (!needed || !('record' in parameter)) return;
+      if (!checkOptions(problems, '@Key', given[0].key, KEY_OPTIONS, parameter)) return void (usable = false);
       // Other keys are checked where the operator is used, against the model that it is given there.
-      if (needed && 'record' in parameter && parameter.record.nominal && parameter.record.problems.length === 0)
-        resolveKey(problems, parameter.record.model, given[0].key, parameter);
+      const { model, nominal, problems: flaws } = parameter.record;
+      if (!nominal || flaws.length > 0) return;
+      let key = NO_KEY;
+      if (problems.passes(() => (key = resolveKey(problems, model, given[0].key, parameter))) && isInput)
+        inputs.push({ name: parameter.name, place: parameter, model, key });
       return;
     }
     usable = false;
@@ -152,6 +160,7 @@ function checkKeyPlaces(
         : `Remove the @Key${parameter.kind === 'view' ? ', or make the parameter a GroupView' : ''}.`,
     });
   });
+  if (inputs.length > 1) checkKeysAgree(problems, inputs);
   return usable;
 }
 

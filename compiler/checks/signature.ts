@@ -67,7 +67,10 @@ function checkParameters(problems: Problems, kind: OperatorKind, { name, at, par
       code: 'SU2003',
       at: parameter.at,
       message: `An operator cannot take '${parameter.name}', whose type is '${parameter.text}'.`,
-      fix: 'Use a record, Master, List, Iterable, Group, View, GroupView or Result; or a field type or an array of one.',
+      fix:
+        parameter.text.endsWith('[]') && /Sort|CoGroup/.test(kind)
+          ? `For a group of records, write List<${parameter.text.replace(/^readonly |\[\]$/g, '')}>.`
+          : 'Use a record, Master, List, Iterable, Group, View, GroupView or Result; or a field type or an array of one.',
     });
   if (unsupported.length > 0) return;
 
@@ -90,6 +93,14 @@ function checkParameters(problems: Problems, kind: OperatorKind, { name, at, par
   }
 }
 
+/** What someone who returns a record in the wrong way probably wants. */
+const INSTEAD: Partial<Record<OperatorKind, string>> = {
+  Convert: ' To drop records, use @Extract.',
+  Update: ' Change the record in place, or use @Convert to return a new one.',
+  MasterJoinUpdate: ' Change the record in place, or use @MasterJoin to return a new one.',
+  Fold: " Change 'left' in place.",
+};
+
 function checkReturned(problems: Problems, kind: OperatorKind, { name, returned }: MethodDeclaration): void {
   const form = OPERATOR_FORMS[kind];
   const nullable = returned.kind === 'record' && returned.nullable;
@@ -98,7 +109,7 @@ function checkReturned(problems: Problems, kind: OperatorKind, { name, returned 
       code: 'SU2004',
       at: returned.at,
       message: `@${kind} '${name}' cannot return '${returned.text}'.`,
-      fix: `Write it like ${name}${form.example}.${nullable && kind === 'Convert' ? ' To drop records, use @Extract.' : ''}`,
+      fix: `Write it like ${name}${form.example}.${returned.kind === 'record' ? (INSTEAD[kind] ?? '') : ''}`,
     });
   else if (returned.kind === 'record' && !returned.annotated)
     problems.report({

@@ -1,5 +1,15 @@
 import ts from 'typescript';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { suggestion } from '../diagnostics/wording.js';
+import {
+  findAll,
+  functionAround,
+  isArrayPattern,
+  isPattern,
+  isPlainTarget,
+  partsOf,
+  symbolAt,
+} from './analysis/syntax.js';
 import { decoratorsOf, spanOfName } from './decorators.js';
 import { recordTypeOf } from './record-type.js';
 import { unwrap } from './signature.js';
@@ -12,7 +22,10 @@ export function checkSource(checker: ts.TypeChecker, root: ts.Node): Diagnostic[
     if (ts.isClassDeclaration(node) && decoratorsOf(checker, node).has('Model'))
       found.push(...recordTypeOf(checker, checker.getTypeAtLocation(node), spanOfName(node)).problems);
     if (ts.isMethodDeclaration(node)) found.push(...checkFlowPart(checker, node));
-    if (ts.isVariableDeclaration(node)) found.push(...checkDestructuring(checker, node));
+    if (ts.isVariableDeclaration(node)) found.push(...checkDestructuring(checker, node.name, node.initializer));
+    if (ts.isBinaryExpression(node) && isPlainTarget(node.left))
+      found.push(...checkDestructuring(checker, node.left, node.right));
+    if (ts.isCallExpression(node)) found.push(...checkAggregate(checker, node), ...checkLateAdd(checker, node));
     ts.forEachChild(node, visit);
   };
   visit(root);
@@ -27,16 +40,17 @@ function checkFlowPart(checker: ts.TypeChecker, node: ts.MethodDeclaration): Dia
 }
 
 /** `Result`s come back by position, so `const [bad, good] = op.sort(…)` type-checks even if it has them swapped. */
-function checkDestructuring(checker: ts.TypeChecker, { name, initializer }: ts.VariableDeclaration): Diagnostic[] {
-  if (!ts.isArrayBindingPattern(name) || !initializer || !ts.isCallExpression(initializer)) return [];
+function checkDestructuring(checker: ts.TypeChecker, pattern: ts.Node, initializer?: ts.Expression): Diagnostic[] {
+  if (!isPattern(pattern) || !isArrayPattern(pattern) || !initializer || !ts.isCallExpression(initializer)) return [];
   const method = checker.getSymbolAtLocation(initializer.expression)?.declarations?.find(ts.isMethodDeclaration);
   const results = (method?.parameters ?? [])
     .filter((parameter) => unwrap(checker, checker.getTypeAtLocation(parameter)).name === 'Result')
     .map((parameter) => parameter.name.getText());
 
-  return name.elements.flatMap((element, position) => {
-    if (!ts.isBindingElement(element) || element.dotDotDotToken || position >= results.length) return [];
-    const given = element.name.getText();
+  return partsOf(pattern).flatMap(({ node: element, key, target, rest }) => {
+    const position = key as number;
+    if (rest || position >= results.length) return [];
+    const given = target.getText();
     if (!results.includes(given) || results[position] === given) return [];
     return {
       code: 'SU3008',
@@ -45,4 +59,34 @@ function checkDestructuring(checker: ts.TypeChecker, { name, initializer }: ts.V
       fix: `Outputs come in the order of the Result parameters: [${results.join(', ')}].`,
     };
   });
+}
+
+/** TypeScript refuses a misspelt field here too, but suggests nothing. */
+function checkAggregate(checker: ts.TypeChecker, { expression, arguments: [field] }: ts.CallExpression): Diagnostic[] {
+  if (!field || !ts.isStringLiteralLike(field) || !ts.isPropertyAccessExpression(expression)) return [];
+  if (!/^(any|countDistinct|sum|min|max)$/.test(expression.name.text)) return [];
+  const { name, item } = unwrap(checker, checker.getTypeAtLocation(expression.expression));
+  const fields =
+    name === 'Group' && item?.isClassOrInterface() ? item.getProperties().map((each) => each.name) : undefined;
+  if (!fields || fields.includes(field.text)) return [];
+  const message = `'${checker.typeToString(item!)}' has no field '${field.text}'.`;
+  return [{ code: 'SU2006', at: spanOf(field), message, fix: suggestion(field.text, fields) }];
+}
+
+/** An operator that is not async itself can still start work that is, as with `items.forEach(async …)`. */
+function checkLateAdd(checker: ts.TypeChecker, call: ts.CallExpression): Diagnostic[] {
+  const { expression } = call;
+  if (!ts.isPropertyAccessExpression(expression) || expression.name.text !== 'add') return [];
+  const home = functionAround(call);
+  if (!home || !(ts.getCombinedModifierFlags(home as ts.Declaration) & ts.ModifierFlags.Async)) return [];
+  const parameter = symbolAt(checker, expression.expression)?.valueDeclaration;
+  // An async operator has its own error.
+  if (!parameter || !ts.isParameter(parameter) || decoratorsOf(checker, home).size > 0) return [];
+  const waits = findAll(home, ts.isAwaitExpression).some(
+    (wait) => wait.pos < call.end && functionAround(wait) === home,
+  );
+  if (!waits || unwrap(checker, checker.getTypeAtLocation(parameter)).name !== 'Result') return [];
+  const message = `This adds to '${parameter.name.getText()}' after an await, by when the operator has returned, so the record would be lost.`;
+  const fix = 'Remove async. Import the data that it waits for, and pass that as a master or a view.';
+  return [{ code: 'SU2016', at: spanOf(expression), message, fix }];
 }

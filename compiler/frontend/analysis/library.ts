@@ -86,10 +86,19 @@ function heldFor(site: Site, holder: Value): Cell {
   return functions;
 }
 
+/** Read from the text, since the compiler saves time by not parsing doc comments. */
+function hasSequentialTag(declaration: ts.Declaration): boolean {
+  const node = ts.isVariableDeclaration(declaration) ? declaration.parent.parent : declaration;
+  const { text } = node.getSourceFile();
+  const comments = [
+    ...(ts.getLeadingCommentRanges(text, node.pos) ?? []),
+    ...(ts.getTrailingCommentRanges(text, node.pos) ?? []),
+  ];
+  return comments.some(({ pos, end }) => /[\s*]@sequential\b/i.test(text.slice(pos, end)));
+}
+
 export function noteSequential(site: Site, declarations: readonly ts.Declaration[] = []): void {
-  const marked = declarations.find((node) =>
-    ts.getJSDocTags(node).some(({ tagName }) => /^sequential$/i.test(tagName.text)),
-  );
+  const marked = declarations.find(hasSequentialTag);
   if (marked) site.frame.sequential ??= { name: qualifiedName(marked), node: site.node };
 }
 

@@ -57,6 +57,7 @@ let count = 0;
 function sharedProgram() {
   if (program) return program;
   const host = ts.createCompilerHost(options, true);
+  host.jsDocParsingMode = ts.JSDocParsingMode.ParseForTypeInfo; // As in the compiler.
   const { readFile, fileExists } = host;
   host.readFile = (name) => sources.get(name) ?? readFile(name);
   host.fileExists = (name) => sources.has(name) || fileExists(name);

@@ -87,6 +87,14 @@ export const FLOWS: Case[] = [
     "SU3008 at \"good\": 'good' receives the output 'bad' of 'sort'.",
   ],
   [
+    'results swapped in an assignment',
+    jobflow({
+      methods: '@Extract sort(sale: Sale, good: Result<Sale>, bad: Result<Sale>): void {}',
+      body: 'let bad, rest; [bad, rest] = op.sort(this.sales); this.out.add(rest); stop(bad);',
+    }),
+    "SU3008 at \"bad\": 'bad' receives the output 'good' of 'sort'.",
+  ],
+  [
     'a source of another jobflow',
     'let kept: Source<Sale>;\n' +
       jobflow({ body: `this.out.add((kept ??= this.sales)); stop(this.sales);` }) +

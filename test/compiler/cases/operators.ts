@@ -170,6 +170,43 @@ export const OPERATORS: Case[] = [
     "SU2015 at \"row.item\": This writes null to 'item', which in 'Sale' is string.",
   ],
   [
+    'keys that disagree in an operator that no flow uses',
+    ops(
+      `@CoGroup pair(@Key('store') stores: List<Store>, @Key('units') sales: List<Sale>, out: Result<Sale>): void {}`,
+    ),
+    "SU2008 at \"sales\": The key field 'sales.units' is Int, but 'stores.store' is string.",
+  ],
+  [
+    'a misspelt option of a key',
+    ops(`@GroupSort first(@Key({ group: [], orders: ['item'] }) sales: List<Sale>, out: Result<Sale>): void {}`),
+    "SU0006 at \"'item'\": @Key has no option 'orders'. Did you mean 'order'?",
+  ],
+  [
+    'an unknown field in an aggregate',
+    ops(`@Summarize total(@Key('store') all: Group<Sale>): Total { return { store: '', units: all.sum('unit') }; }`),
+    "SU2006 at \"'unit'\": 'Sale' has no field 'unit'. Did you mean 'units'?",
+  ],
+  [
+    'an add after an await',
+    ops(
+      '@Extract each(sale: Sale, out: Result<Sale>): void { [1].forEach(async (n) => { await n; out.add(sale); }); }',
+    ),
+    'SU2016 at "out.add": This adds to \'out\' after an await, by when the operator has returned, so the record would be lost.',
+  ],
+  [
+    'one error among changes that may be to copies',
+    'const TIERS = [2, 1];\n' +
+      jobflow({
+        methods: `@Update rank(sale: Sale, stores: View<Store>): void {
+          const tiers = sale.note ? [...TIERS] : TIERS, store = sale.note ? { ...stores[0] } : stores[0];
+          if (sale.note) { tiers.sort(); store.name = ''; }
+          stores[1].store = ''; }`,
+        ports: STORES,
+        body: 'this.out.add(op.rank(op.rank(this.sales, this.stores), this.stores));',
+      }),
+    "SU2013 at \"stores[1].store\": This changes 'store' in the view 'stores', whose records are shared by every call.",
+  ],
+  [
     'an async operator',
     ops('@Update async tidy(sale: Sale): Promise<void> {}'),
     'SU2016 at "tidy": \'tidy\' is async, but nothing waits for an operator: its record would move on before it had finished.',
