@@ -5,3 +5,5 @@ export type { Diagnostic, Span } from './diagnostics/diagnostic.js';
 export { formatDiagnostics } from './diagnostics/format.js';
 export { CompileError } from './diagnostics/problems.js';
 export { OutputError, writeBatches, type CompiledBatch } from './emit/write-batch.js';
+export { findRoutines } from './routines/folder-routines.js';
+export { formatRoutines } from './routines/listing.js';

@@ -3,6 +3,7 @@ import { activeBuilder } from './flow/builder.js';
 import type { ExportDescription, ImportDescription } from './io/index.js';
 import { ownMetadata, record, siteOfCallTo } from './metadata.js';
 import type { Scalar } from './records.js';
+import type { ScriptDescription } from './script.js';
 
 /** The options of `@JobFlow`. */
 export interface JobFlowOptions {
@@ -102,8 +103,8 @@ export abstract class BatchDescription {
   /** Lists the jobflows with `run`. It runs when the batch is compiled, not when it is run. */
   abstract describe(): void;
 
-  /** Adds a jobflow. Follow it with `soon()` or `after(…)`. */
-  protected run(jobflow: new () => FlowDescription): PendingWork {
+  /** Adds a jobflow or a script. Follow it with `soon()` or `after(…)`. */
+  protected run(jobflow: new () => FlowDescription | ScriptDescription): PendingWork {
     return activeBuilder('batch').run(siteOfCallTo(BatchDescription.prototype.run), jobflow);
   }
 }

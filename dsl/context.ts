@@ -5,6 +5,8 @@ export interface RunContext {
   readonly arguments: Readonly<Record<string, string>>;
   /** The run's one idea of the present, in epoch milliseconds. If absent, it is the clock's. */
   readonly now?: number;
+  /** The counters of `Numeric.sequence`. Null where several threads run the same code, so that none may count. */
+  readonly sequences?: Map<string, number> | null;
   report(level: ReportLevel, message: string): void;
 }
 

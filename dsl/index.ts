@@ -9,6 +9,8 @@ export * from './io/index.js';
 export * from './model.js';
 export * from './operators.js';
 export type { Group, GroupView, List, Master, Result, Scalar, View } from './records.js';
+export { Routine, type RoutineOptions } from './routine.js';
+export { Script, ScriptDescription } from './script.js';
 export { Shared } from './shared.js';
 export * from './values/index.js';
 export { State, type StateOptions } from './state.js';

@@ -34,6 +34,7 @@ export interface Metadata {
   export: { readonly port: string; readonly description: ExportDescription };
   state: { readonly port: string; readonly description: ExportDescription; readonly options: StateOptions };
   jobflow: JobFlowOptions;
+  script: JobFlowOptions;
   batch: BatchOptions;
   parameter: RecordedParameter;
 }

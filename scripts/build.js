@@ -35,6 +35,7 @@ const bundleCommands = () =>
       sumida: 'runtime/cli/sumida.ts',
       'yaess-batch': 'runtime/cli/yaess-batch.ts',
       worker: 'runtime/engine/worker.ts',
+      'script-worker': 'runtime/script/script-worker.ts',
     },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
@@ -50,10 +51,31 @@ const bundleCommands = () =>
 const bundleLibrary = () =>
   build({
     ...common,
-    entryPoints: { index: 'dsl/index.ts', run: 'runtime/index.ts', testing: 'test/driver/index.ts' },
+    entryPoints: {
+      index: 'dsl/index.ts',
+      routines: 'dsl/routines/index.ts',
+      run: 'runtime/index.ts',
+      testing: 'test/driver/index.ts',
+    },
     format: 'esm',
     splitting: true,
     packages: 'external',
+  });
+
+/** The routines again, for compiled batches: `loadBundle` evaluates this on first use, with its own value classes. */
+const bundleRoutines = () =>
+  build({
+    ...common,
+    entryPoints: { routines: 'dsl/routines/index.ts' },
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    plugins: [
+      {
+        name: 'share-values',
+        setup: (bundler) =>
+          bundler.onResolve({ filter: /\/values\/index\.js$/ }, () => ({ path: 'sumida', external: true })),
+      },
+    ],
   });
 
 /** TypeScript's tools cannot parse a decorator on a function, so the kernel spells `@inline` as a comment. */
@@ -70,7 +92,7 @@ const steps = {
   kernel: compileKernel,
   schema: buildPlanSchema,
   config: buildConfigSchema,
-  bundles: () => Promise.all([bundleCommands(), bundleLibrary()]),
+  bundles: () => Promise.all([bundleCommands(), bundleLibrary(), bundleRoutines()]),
   bytecode: () => ['sumida', 'yaess-batch'].forEach(cached.save),
   types: () => runTool('typescript/bin/tsc', ['--noCheck', '-p', 'tsconfig.build.json']),
 };

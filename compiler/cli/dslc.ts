@@ -46,6 +46,22 @@ async function check(directory: string, { watch }: { watch?: boolean }): Promise
   await (watch ? watchSources(directory, checkOnce) : checkOnce());
 }
 
+async function routines(directory: string, flags: { all?: boolean; check?: boolean; json?: boolean }): Promise<void> {
+  if (!isFolder(directory)) return;
+  const { findRoutines, formatRoutines } = await loadCompiler();
+  const { diagnostics, routines: found, checked } = await findRoutines(directory, flags);
+  await report(diagnostics);
+  if (diagnostics.length > 0) return;
+  if (flags.json) console.log(JSON.stringify(found, null, 2));
+  else if (found.length === 0)
+    console.log(`No class in ${directory} is marked @Routine. Add --all for the built-in routines.`);
+  else if (checked)
+    console.log(
+      `Ran ${counted(checked.examples, 'example')}, and confirmed ${counted(checked.results, 'stated result')}.`,
+    );
+  else console.log(formatRoutines(found));
+}
+
 const program = new Command('dslc').description('Compiles Sumida batches.').showHelpAfterError().exitOverride();
 
 program
@@ -62,6 +78,15 @@ program
   .argument('[DIR]', 'the folder of the sources', '.')
   .option('-w, --watch', 'check again whenever a source changes')
   .action(check);
+
+program
+  .command('routines')
+  .description('list the routines under a folder, by category')
+  .argument('[DIR]', 'the folder of the sources', '.')
+  .option('--all', 'include those of sumida/routines')
+  .option('--check', 'run the examples in their doc comments')
+  .option('--json', 'print the list as JSON')
+  .action(routines);
 
 async function fail(error: unknown): Promise<number> {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.badCommandLine;

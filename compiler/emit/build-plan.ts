@@ -42,13 +42,14 @@ export function buildJobflow(described: DescribedJobflow, blockers: readonly str
     return { steps: steps.map(renumber), ...(sequential && { sequential }) };
   });
 
-  const { id, className, retry } = described;
+  const { id, className, retry, script } = described;
   const ports = { imports: graph.imports.map(withModel), exports: graph.exports.map(withModel) };
   const records = { streams: streams.used.map(withModel), exchanges: exchanges.used.map(withModel) };
   return {
     id,
     className,
     blockers,
+    ...(script && { script }),
     ...(retry && { retry }),
     models: models.used,
     ...ports,

@@ -2,11 +2,13 @@ import { resolve } from 'node:path';
 import ts from 'typescript';
 import type { ClassDeclaration, Frame, Sources } from '../declarations.js';
 import type { Diagnostic, Span } from '../diagnostics/diagnostic.js';
+import type { RoutineClass } from '../routines/routine.js';
 import { createAnalyser, type Analyser } from './analysis/index.js';
 import { isSumidaFile } from './analysis/sumida.js';
 import { readClass } from './class-declaration.js';
 import { configurationOf, type Configuration } from './configuration.js';
 import { decoratorsOf, writtenDecorators } from './decorators.js';
+import { routinesIn } from './routines.js';
 import { checkSource } from './source-checks.js';
 import { createCachingHost } from './source-cache.js';
 
@@ -70,7 +72,7 @@ export class Project implements Sources {
     const loaded = this.#include([]);
     const checker = loaded.program.getTypeChecker();
     const isDescribed = (node: ts.ClassDeclaration): boolean =>
-      ['Batch', 'JobFlow'].some((name) => decoratorsOf(checker, node).has(name)) ||
+      ['Batch', 'JobFlow', 'Script'].some((name) => decoratorsOf(checker, node).has(name)) ||
       checker
         .getTypeAtLocation(node)
         .getProperties()
@@ -81,6 +83,21 @@ export class Project implements Sources {
       .sort((a, b) => a.fileName.localeCompare(b.fileName, 'en'))
       .flatMap((file) => classesIn(file).filter(isDescribed))
       .map((node) => this.#read(node, loaded));
+  }
+
+  /** The user's `@Routine` classes and, if asked for, those of `sumida/routines`. */
+  routines(withBuiltIn: boolean): RoutineClass[] {
+    const loaded = this.#include(withBuiltIn ? this.configuration.options.paths!['sumida/routines'] : []);
+    const { program } = loaded;
+    return program
+      .getSourceFiles()
+      .filter((file) => isProjectSource(file) || (withBuiltIn && isSumidaFile(file)))
+      .sort((a, b) => a.fileName.localeCompare(b.fileName, 'en'))
+      .flatMap((file) =>
+        routinesIn(program.getTypeChecker(), file).map(({ node, ...routine }) =>
+          isProjectSource(file) ? { ...routine, declaration: this.#read(node, loaded) } : routine,
+        ),
+      );
   }
 
   classAt(frames: readonly Frame[], name: string): ClassDeclaration | undefined {

@@ -12,6 +12,7 @@ import type { Span } from '../diagnostics/diagnostic.js';
 import { ClassNames, type NamedClass } from './class-names.js';
 import type { Compilation } from './compilation.js';
 import { describeJobflow, usesIn, type DescribedJobflow } from './describe-jobflow.js';
+import { describeScript, isScript } from './describe-script.js';
 
 export interface DescribedBatch extends Omit<Plan, 'formatVersion' | 'jobflows'> {
   readonly at: Span;
@@ -54,7 +55,10 @@ export function describeBatch(compilation: Compilation, owner: unknown): Describ
 
   const uses = jobflows.flatMap(({ graph }) => usesIn(graph));
   checkSharedState(problems, uses);
-  const read = uses.flatMap(({ operator }) => methodsOf(operator).map(({ facts }) => facts.arguments));
+  const read = [
+    ...uses.flatMap(({ operator }) => methodsOf(operator).map(({ facts }) => facts.arguments)),
+    ...jobflows.flatMap(({ readArguments }) => readArguments ?? []),
+  ];
   const argumentUses: ArgumentUse[] = [
     ...jobflows.flatMap(({ pathArguments }) => pathArguments),
     ...read.flatMap(({ keys }) => keys.map((use) => ({ ...use, origin: 'code' as const }))),
@@ -114,7 +118,9 @@ function describeRuns(compilation: Compilation, classes: ClassNames, runs: reado
   const { problems } = compilation;
   const ids = new Map<unknown, string>();
   return runs.flatMap((run) => {
-    const jobflow = describeJobflow(compilation, classes, run.jobflow, run.at);
+    const jobflow = isScript(run.jobflow)
+      ? describeScript(compilation, classes, run.jobflow)
+      : describeJobflow(compilation, classes, run.jobflow, run.at);
     if (run.blockers!.some((blocker) => !runs.includes(blocker as Run)))
       problems.report({
         code: 'SU4004',

@@ -1,4 +1,4 @@
-import type { FlowDescription } from '../../dsl/batch.js';
+import type { FlowDescription, JobFlowOptions } from '../../dsl/batch.js';
 import { lineageOf, ownMetadata } from '../../dsl/metadata.js';
 import type { Model } from '../../runtime/plan/model.js';
 import type { Jobflow } from '../../runtime/plan/plan.js';
@@ -17,14 +17,17 @@ import { describeState } from '../checks/state-port.js';
 import type { NamedUse } from '../checks/state.js';
 import { spanOfLiteral, type ClassDeclaration, type PropertyDeclaration } from '../declarations.js';
 import type { Span } from '../diagnostics/diagnostic.js';
+import type { MethodFacts } from '../facts.js';
 import type { ClassNames } from './class-names.js';
 import type { Compilation } from './compilation.js';
 import { Flow, UNKNOWN } from './flow.js';
 import type { FlowGraph } from './flow-graph.js';
 import { FlowPorts } from './flow-ports.js';
 
-export interface DescribedJobflow extends Pick<Jobflow, 'id' | 'className' | 'retry'> {
+export interface DescribedJobflow extends Pick<Jobflow, 'id' | 'className' | 'retry' | 'script'> {
   readonly graph: FlowGraph;
+  /** For a script: the batch arguments that its code reads. */
+  readonly readArguments?: MethodFacts['arguments'];
   readonly pathArguments: readonly ArgumentUse[];
 }
 
@@ -52,11 +55,7 @@ export function describeJobflow(
       fix: 'Extend FlowDescription, mark the class @JobFlow({ name }), and import it from its .ts file.',
     });
 
-  const { name, retry } = options;
-  if (checkOptions(problems, '@JobFlow', options, { name: required(TEXT), retry: ANYTHING }, declaration))
-    checkName(problems, 'jobflow', name, spanOfLiteral(declaration, name));
-  if (retry !== undefined) checkOptions(problems, 'retry', retry, RETRY_RULES, declaration);
-
+  const schedule = scheduleOf(compilation, '@JobFlow', options, declaration);
   const className = classes.nameOf(jobflowClass, declaration);
   const flow = new Flow(compilation, classes);
   const ports = new FlowPorts(flow);
@@ -65,8 +64,21 @@ export function describeJobflow(
     Object.assign(new jobflowClass(), properties).describe(),
   );
   checkHasPorts(compilation, jobflowClass, declaration, graph);
-  const retried = retry && { retry: { attempts: retry.attempts, delaySeconds: retry.delaySeconds ?? 0 } };
-  return { id: name, className, ...retried, graph, pathArguments };
+  return { ...schedule, className, graph, pathArguments };
+}
+
+/** Checks the options that jobflows and scripts have in common. */
+export function scheduleOf(
+  { problems }: Compilation,
+  decorator: string,
+  options: JobFlowOptions,
+  declaration: ClassDeclaration,
+): Pick<Jobflow, 'id' | 'retry'> {
+  const { name, retry } = options;
+  if (checkOptions(problems, decorator, options, { name: required(TEXT), retry: ANYTHING }, declaration))
+    checkName(problems, 'jobflow', name, spanOfLiteral(declaration, name));
+  if (retry !== undefined) checkOptions(problems, 'retry', retry, RETRY_RULES, declaration);
+  return { id: name, ...(retry && { retry: { attempts: retry.attempts, delaySeconds: retry.delaySeconds ?? 0 } }) };
 }
 
 export function usesIn({ steps, operators }: FlowGraph): NamedUse[] {

@@ -29,7 +29,28 @@ export function createEngine(options: EngineOptions): Engine {
   let executions = 0;
   executor.warmUp(options.tinyPages ? options.threads : 1);
 
+  function executeScript({ jobflow, code, arguments: given, now }: Execution): Observable<EngineEvent> {
+    return new Observable((subscriber) => {
+      const stopping = new AbortController();
+      const call = { className: jobflow.className, code, arguments: given, now };
+      const report = (event: EngineEvent): void => subscriber.next(event);
+      const ended = import('../script/run-script.js')
+        .then(async ({ runScript }) => {
+          await runScript(call, options.inProcess ?? false, stopping.signal, report);
+          report({
+            kind: 'executed',
+            result: { inputs: {}, outputs: {}, streamCounts: [], plainCalls: {}, spilledBytes: 0 },
+          });
+          subscriber.complete();
+        })
+        .catch((error: unknown) => subscriber.error(error));
+      cleanUps.add(ended);
+      return () => stopping.abort();
+    });
+  }
+
   function execute(execution: Execution): Observable<EngineEvent> {
+    if (execution.jobflow.script) return executeScript(execution);
     return new Observable((subscriber) => {
       const { code, inputs, plain = false } = execution;
       const joins = new PartitionedJoins(execution.jobflow);

@@ -1,10 +1,10 @@
 import { exchangesReadBy, type Jobflow, type Stage } from '../plan/plan.js';
 import type { Step, StreamId } from '../plan/steps.js';
 
-/** An import, operator or export. */
+/** An import, operator, export or script. */
 export interface GraphNode {
   readonly id: string;
-  readonly kind: Step['kind'];
+  readonly kind: Step['kind'] | 'script';
   readonly label: string;
 }
 
@@ -36,6 +36,7 @@ function nodeOf(step: Step): GraphNode {
 }
 
 export function flowGraph(jobflow: Jobflow): FlowGraph {
+  if (jobflow.script) return { nodes: [{ id: jobflow.id, kind: 'script', label: jobflow.className }], edges: [] };
   const steps = jobflow.stages.flatMap((stage) => stage.steps);
   const producers = new Map(steps.flatMap((step) => step.outputs.map(({ stream }) => [stream, step] as const)));
 

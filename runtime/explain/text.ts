@@ -56,6 +56,8 @@ export function explainPlan({ name, comment, jobflows }: Plan): string[] {
     ...jobflows.flatMap((flow) => {
       const after = flow.blockers.length > 0 ? `, after ${flow.blockers.join(', ')}` : '';
       const retry = flow.retry ? `, up to ${flow.retry.attempts} attempts` : '';
+      if (flow.script)
+        return ['', `Script ${flow.id}${after}${retry}`, `  calls ${flow.className}.run, outside any transaction`];
       return [
         '',
         `Jobflow ${flow.id}${after}${retry}`,

@@ -4,13 +4,22 @@ import { dirname } from 'node:path';
 import { compileFunction } from 'node:vm';
 import * as sumida from '../../dsl/index.js';
 
+let routines: unknown;
+
+/** A file of its own, so that a batch that does not import it does not pay for it. */
+const loadRoutines = (): unknown =>
+  (routines ??= loadBundle(createRequire(import.meta.url).resolve('#dist/routines.cjs')));
+
 /**
  * Evaluates a compiled batch's code and returns its exports. `sumida` is this very copy of the DSL, so values pass
  * freely between the batch and its host, wherever the batch is deployed. `path` must be absolute.
  */
 export function loadBundle(path: string, source: string = readFileSync(path, 'utf8')): Record<string, unknown> {
   const module = { exports: {} };
-  const require = (name: string): unknown => (name === 'sumida' ? sumida : createRequire(path)(name));
+  const require = (name: string): unknown => {
+    if (name === 'sumida/routines') return loadRoutines();
+    return name === 'sumida' ? sumida : createRequire(path)(name);
+  };
   const parameters = ['module', 'exports', 'require', '__filename', '__dirname'];
   compileFunction(source, parameters, { filename: path })(module, module.exports, require, path, dirname(path));
   return module.exports;

@@ -47,6 +47,8 @@ export interface Jobflow {
   readonly id: string;
   readonly className: string;
   readonly blockers: readonly string[];
+  /** Set for a `@Script`, which has no ports or stages: its class's `run` is called instead. */
+  readonly script?: true;
   readonly retry?: { readonly attempts: number; readonly delaySeconds: number };
   readonly models: readonly Model[];
   readonly imports: readonly ImportPort[];

@@ -30,6 +30,8 @@ export interface RunContext {
   readonly engine: Engine;
   readonly code: UserCode;
   readonly plain: boolean;
+  /** When the run began, or else the first of those that it resumes. */
+  readonly now: number;
   readonly recovery: Recovery;
   readonly signal: AbortSignal;
   /** Emits when the signal is aborted, or at once if it has been. */
@@ -51,6 +53,7 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
   const warn = (message: string): void => context.emit({ kind: 'log', level: 'warn', message, jobflow });
 
   emit({ kind: 'flowStarted', attempt });
+  if (paths.jobflow.script) return attemptScript(context, paths, emit);
   const generations = await openGenerations(storage, context.home, paths);
   const previous = generations.map((generation) => [generation.previousPort, generation.previous] as const);
   const inputs = new Map([...(await findInputs(storage, context.recovery, paths)), ...previous]);
@@ -95,6 +98,19 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
   await transaction.finish().catch((error: unknown) => warn(`Could not tidy up: ${describeError(error)}`));
 }
 
+/** A script has no transaction: the history alone says that it is done, and must say so before anything follows. */
+async function attemptScript(
+  context: RunContext,
+  paths: FlowPaths,
+  emit: (event: FlowEventBody) => void,
+): Promise<void> {
+  await execute(context, paths, new Map(), new Map());
+  const footprint = { read: {}, left: {}, outputs: [], preparedAt: new Date().toISOString() };
+  emit({ kind: 'flowPrepared', ports: [], streamCounts: [], spilledBytes: 0, footprint });
+  emit({ kind: 'flowCommitted' });
+  await context.syncHistory();
+}
+
 function execute(
   context: RunContext,
   paths: FlowPaths,
@@ -125,6 +141,7 @@ function execute(
     ),
     outputs: Object.fromEntries(outputs),
     plain,
+    now: context.now,
   });
   return lastValueFrom(
     events.pipe(

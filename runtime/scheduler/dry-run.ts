@@ -23,11 +23,16 @@ export async function dryRun(
   for (const message of await pendingTransactions(storage, used)) warn(message);
 
   const written: FileSet[] = [];
+  // A script may write anything, so the inputs of what follows it need not be there yet.
+  const scripted = new Set<string>();
   for (const paths of flows) {
-    const jobflow = paths.jobflow.id;
+    const { id: jobflow, script, blockers } = paths.jobflow;
+    if (script || blockers.some((id) => scripted.has(id))) scripted.add(jobflow);
     const problems: string[] = [];
     try {
-      emit({ kind: 'flowChecked', jobflow, listing: await listFlow(storage, home, paths, written, problems) });
+      const missing = (message: string): unknown =>
+        scripted.has(jobflow) ? warn(`Unless a script makes it first: ${message}`) : problems.push(message);
+      emit({ kind: 'flowChecked', jobflow, listing: await listFlow(storage, home, paths, written, missing) });
       for (const { directory } of claimsOf(paths)) await assertCreatable(storage, directory);
     } catch (error) {
       problems.push(describeError(error));
@@ -60,7 +65,7 @@ async function listFlow(
   home: string,
   paths: FlowPaths,
   written: readonly FileSet[],
-  problems: string[],
+  missing: (message: string) => void,
 ): Promise<DryRunListing> {
   const reads: DryRunListing['reads'][number][] = [];
   for (const input of paths.inputs) {
@@ -72,7 +77,7 @@ async function listFlow(
     for (const { path, size } of files) reads.push({ port, path, size });
     for (const set of coming) reads.push({ port, path: showFileSet(set) });
     if (files.length + coming.length === 0 && !input.optional)
-      problems.push(await missingInput(storage, paths.jobflow.id, input));
+      missing(await missingInput(storage, paths.jobflow.id, input));
   }
   for (const { previousPort: port, previous } of await openGenerations(storage, home, paths)) {
     for (const { path, size } of previous) reads.push({ port, path, size });

@@ -41,7 +41,12 @@ export interface InheritedOptions {
 export interface RunDescription {
   readonly runId: string;
   /** The run that this one resumes, and the first of that chain. */
-  readonly resumes?: { readonly runId: string; readonly firstRunId: string; readonly firstUser: string };
+  readonly resumes?: {
+    readonly runId: string;
+    readonly firstRunId: string;
+    readonly firstUser: string;
+    readonly firstStarted: number;
+  };
   readonly batch: string;
   /** Identifies the compiled batch by its contents. */
   readonly build: string;
@@ -59,6 +64,7 @@ export interface RunDescription {
   readonly jobflows: readonly {
     readonly id: string;
     readonly blockers: readonly string[];
+    readonly script?: true;
     readonly stages: readonly string[];
     readonly graph: FlowGraph;
   }[];

@@ -1,3 +1,4 @@
+import { replaceContext } from '../../dsl/context.js';
 import { checkArguments } from '../arguments/check.js';
 import { currentUser, withReservedArguments } from '../arguments/reserved.js';
 import type { Owner } from '../commit/lock.js';
@@ -19,6 +20,7 @@ export interface PreparedRun {
   readonly batch: CompiledBatch;
 
   readonly owner: Owner;
+  readonly now: number;
   readonly arguments: Arguments;
   readonly flows: readonly FlowPaths[];
   readonly leftOut: ReadonlyMap<string, string>;
@@ -31,6 +33,7 @@ export async function prepareRun(
   options: RunOptions,
   settings: Settings,
   earlier: RunResult | undefined,
+  started: number,
 ): Promise<PreparedRun> {
   const batch = openBatch(settings.batchapps, name);
   const { plan } = batch;
@@ -39,11 +42,25 @@ export async function prepareRun(
 
   let exports: Record<string, unknown> | undefined;
   const given = earlier ? resumedArguments(earlier, givenArguments(options)) : givenArguments(options);
-  const checked = checkArguments(plan, () => (exports ??= loadBundle(batch.bundle)), given, batch.validatorSource);
+  // A resumed run keeps the time and the reserved arguments too, since they may be part of paths.
+  const first = earlier && lineage(earlier);
+  const now = first?.firstStarted ?? started;
+  const warnings: string[] = [];
+  // A default that is computed from the date must agree with what operators see, even at midnight.
+  const outer = replaceContext({
+    arguments: given,
+    now,
+    sequences: null,
+    report: (_, message) => warnings.push(message),
+  });
+  let checked: Arguments;
+  try {
+    checked = checkArguments(plan, () => (exports ??= loadBundle(batch.bundle)), given, batch.validatorSource);
+  } finally {
+    replaceContext(outer);
+  }
 
   const owner = { runId: newRunId(), batch: plan.name, user: currentUser() };
-  // A resumed run keeps the reserved arguments too, since they may be part of paths.
-  const first = earlier && lineage(earlier);
   const identity = first ? { ...owner, runId: first.firstRunId, user: first.firstUser } : owner;
   const flows: FlowPaths[] = [];
   for (const jobflow of plan.jobflows) {
@@ -58,8 +75,7 @@ export async function prepareRun(
       .map((port) => mountOf(settings.layout, fillPath(port.basePath, all))),
   );
   const unused = Object.keys(inheritedOptions(options).mounts ?? {}).filter((mount) => !used.includes(mount));
-  const warnings = unused.map(
-    (mount) => `The mount '${mount}' has no effect: no base path of the batch starts with it.`,
-  );
-  return { batch, owner, arguments: checked, flows, leftOut, warnings };
+  for (const mount of unused)
+    warnings.push(`The mount '${mount}' has no effect: no base path of the batch starts with it.`);
+  return { batch, owner, now, arguments: checked, flows, leftOut, warnings };
 }

@@ -14,6 +14,8 @@ export interface StageResult {
 /** What became of one jobflow. */
 export interface FlowResult {
   id: string;
+  /** Set for a `@Script`, which is `committed` once it has run to its end. */
+  script?: true;
   status: 'not run' | 'running' | 'committed' | 'failed' | 'cancelled' | 'skipped' | 'checked';
   /** Why it failed or was skipped. */
   message?: string;
@@ -46,9 +48,10 @@ export interface RunResult {
 const freshStage = (title: string): StageResult => ({ title, records: 0, fraction: 0, spilledBytes: 0 });
 
 export function startResult(run: RunDescription, time: number): RunResult {
-  const jobflows = run.jobflows.map(({ id, stages }): FlowResult => {
+  const jobflows = run.jobflows.map(({ id, script, stages }): FlowResult => {
     return {
       id,
+      ...(script && { script }),
       status: 'not run',
       attempts: 0,
       stages: stages.map(freshStage),

@@ -14,9 +14,10 @@ const START_AFRESH = 'Run it without --resume to start again from the first jobf
 const MOST_CHANGES_SHOWN = 20;
 
 /** What a run that resumes this one records about it. */
-export const lineage = ({ run }: RunResult): NonNullable<RunDescription['resumes']> => ({
+export const lineage = ({ run, started }: RunResult): NonNullable<RunDescription['resumes']> => ({
   firstRunId: run.runId,
   firstUser: run.user,
+  firstStarted: started,
   ...run.resumes,
   runId: run.runId,
 });

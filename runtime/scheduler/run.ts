@@ -41,7 +41,7 @@ export async function run(name: string, given: RunOptions, listener: (event: Run
   const storage = openStores(() => settings);
   const recorder = new Recorder(settings.mask, listener);
   try {
-    const prepared = await prepareRun(storage, name, options, settings, earlier);
+    const prepared = await prepareRun(storage, name, options, settings, earlier, started);
     prepared.warnings.forEach(recorder.warn);
     const batchRun = new BatchRun(storage, options, settings, prepared, recorder, started, earlier);
     return await (engine ? batchRun.execute(engine) : batchRun.rehearse());
@@ -116,7 +116,8 @@ class BatchRun {
       return this.finish(result);
     } finally {
       const unfinished = transactions.filter(({ state }) => state === 'open');
-      if (unfinished.length > 0) await engine.close();
+      // A script that was stopped may still be tidying up.
+      if (unfinished.length > 0 || this.signal.aborted) await engine.close();
       for (const transaction of unfinished) await transaction.discard().catch(untidy);
       await lock.release().catch(untidy);
     }
@@ -136,6 +137,7 @@ class BatchRun {
       engine,
       code: { kind: 'bundle', path: prepared.batch.bundle },
       plain: this.options.plain ?? false,
+      now: prepared.now,
       recovery,
       signal,
       stopped,
@@ -186,8 +188,8 @@ class BatchRun {
       holder: lock?.holder ?? '',
       places: lock?.places ?? [],
       jobflows: prepared.flows.map(({ jobflow }) => {
-        const { id, blockers, stages } = jobflow;
-        return { id, blockers, stages: stages.map(stageTitle), graph: flowGraph(jobflow) };
+        const { id, blockers, script, stages } = jobflow;
+        return { id, blockers, script, stages: stages.map(stageTitle), graph: flowGraph(jobflow) };
       }),
     };
     const result = recorder.start(description, this.started, lock && this.historyFile);

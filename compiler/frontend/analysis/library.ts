@@ -73,7 +73,7 @@ export const isBatchContext = ({ kind, name }: Value): boolean =>
 function isDeclaredToSumida({ world }: Site, { node }: Value): boolean {
   return [node!, ...(node as ts.ClassLikeDeclaration).members].some((part) =>
     decoratorsOf(part).some((decorator) =>
-      /^(?!PerThread|Sequential)./.test(sumidaDecoratorName(world.checker, decorator) ?? ''),
+      /^(?!PerThread|Sequential|Routine)./.test(sumidaDecoratorName(world.checker, decorator) ?? ''),
     ),
   );
 }

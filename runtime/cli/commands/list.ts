@@ -67,7 +67,11 @@ const portRow = (flow: Jobflow, { name, model, format, basePath, resourcePattern
 const LISTINGS: Readonly<Record<string, (plan: Plan) => Row[]>> = {
   parameter: parameters,
   jobflow: (plan) =>
-    plan.jobflows.map(({ id, className, blockers }) => ({ jobflow: id, class: className, after: blockers })),
+    plan.jobflows.map(({ id, className, script, blockers }) => ({
+      jobflow: id,
+      class: script ? `${className} (script)` : className,
+      after: blockers,
+    })),
   operator: (plan) =>
     plan.jobflows.flatMap((flow) =>
       flow.stages

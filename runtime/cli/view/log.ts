@@ -33,6 +33,7 @@ function describe(event: RunEvent, result: RunResult | undefined): Line | undefi
       return ['debug', `Stage ${flow!.stages[event.stage].title}: ${plural(event.records, 'record')}${spilled}`];
     }
     case 'flowCommitted': {
+      if (flow!.script) return ['info', `Done in ${duration(event.time - flow!.started!)}`];
       const total = (direction: string): string =>
         count(flow!.ports.reduce((sum, port) => sum + (port.direction === direction ? port.records : 0), 0));
       return ['info', `Committed in ${duration(event.time - flow!.started!)}: ${total('in')} in, ${total('out')} out`];

@@ -3,8 +3,9 @@ import type { FlowResult, RunResult } from '../../scheduler/result.js';
 import { table } from './text.js';
 
 function portTable(flows: readonly FlowResult[]): string[] {
-  const rows = flows.flatMap(({ id, status, ports }) => {
+  const rows = flows.flatMap(({ id, status, script, ports }) => {
     if (status !== 'committed') return [[id, `(${status})`, '', '', '', '', '']];
+    if (script) return [[id, '(script)', '', '', '', '', '']];
     return ports.map(({ port, direction, records, rejected, files, bytes }) => {
       const counts = direction === 'in' ? [count(records), '', count(rejected)] : ['', count(records), ''];
       return [id, port, ...counts, count(files), size(bytes)];
@@ -15,8 +16,9 @@ function portTable(flows: readonly FlowResult[]): string[] {
 }
 
 function listingTable(flows: readonly FlowResult[]): string[] {
-  const rows = flows.flatMap(({ id, status, listing }) => {
+  const rows = flows.flatMap(({ id, status, script, listing }) => {
     if (!listing) return [[id, `(${status})`, '', '', '']];
+    if (script) return [[id, 'run', '(script)', '', '']];
     return [
       ...listing.reads.map(({ port, path, size: bytes }) => [
         id,

@@ -38,6 +38,7 @@ export class JobflowRun {
   private readonly exchanges: Exchanges;
   /** The stages still to run, the current one first. */
   private remaining: readonly Stage[];
+  private sequences = new Map<string, number>();
   private readonly streamCounts: number[];
   private readonly plainCalls: Record<string, number> = {};
 
@@ -150,12 +151,14 @@ export class JobflowRun {
       onStart: (morsels: Morsels) => onStart(morsels, count),
     };
 
+    const sequences = stage.sequential === undefined ? undefined : this.sequences;
     return this.phases
-      .run({ kind: 'stage', stage, feed, tables: this.exchanges.tables, destinations }, count, options)
+      .run({ kind: 'stage', stage, feed, tables: this.exchanges.tables, destinations, sequences }, count, options)
       .pipe(
         tap((results) => {
           this.exchanges.collect(results);
           this.count(results);
+          this.sequences = results[0]?.sequences ?? this.sequences;
           this.ports.noteDone(stage, results);
           for (const block of blocks) this.scope.free(block);
           const consumed =

@@ -68,6 +68,8 @@ export interface StageWork {
   readonly tables: Readonly<Record<ExchangeId, StoredTable>>;
   /** By step id. */
   readonly destinations: Readonly<Record<string, Destination>>;
+  /** Only a sequential stage, which is one task, gets the jobflow's counters. Its result hands them back. */
+  readonly sequences?: Map<string, number>;
 }
 
 interface ExchangeWork {
@@ -112,6 +114,7 @@ export interface TaskResult {
   readonly pages: OfMorsel<Page>[];
   /** By the id of the export step. */
   readonly written: Record<string, { bytes: number; collected: OfMorsel<TextRecord>[] }>;
+  readonly sequences?: Map<string, number>;
   spilledBytes: number;
 }
 

@@ -21,9 +21,10 @@ export async function runTask(
   link: Link,
 ): Promise<TaskOutcome> {
   const task = new Task(heap, setting, code, new Morsels(heap.i32, morsels), link);
+  const sequences = work.kind === 'stage' ? work.sequences : undefined;
   try {
-    await inRunContext(setting, link.notify, async () => task.run(await prepare(task, work)));
-    return { result: task.result };
+    await inRunContext(setting, link.notify, async () => task.run(await prepare(task, work)), sequences);
+    return { result: { ...task.result, sequences } };
   } catch (thrown) {
     const error = task.fail(thrown) as Error;
     if (error instanceof Abandoned) return { failure: 'abandoned' };

@@ -1,3 +1,5 @@
+import { PatternError } from '../../../dsl/patterns/date-pattern.js';
+import { JobError } from '../../engine/job-error.js';
 import type { Field } from '../../plan/model.js';
 
 /** What reading or writing a cell needs to know of its field. */
@@ -20,7 +22,8 @@ export class CellError extends Error {
   override readonly name = 'CellError';
 }
 
-/** Turns the RangeError with which a value type refuses its input into a CellError. */
+/** Turns the RangeError with which a value type refuses its input into a CellError. A bad pattern is no cell's fault. */
 export function asCellError(error: unknown): unknown {
+  if (error instanceof PatternError) return new JobError(error.message);
   return error instanceof RangeError ? new CellError(error.message) : error;
 }

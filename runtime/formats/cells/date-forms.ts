@@ -1,6 +1,6 @@
 // The ways of writing a date and time that mean the same to everyone.
 import { CellError } from './cell.js';
-import { JAPANESE_WEEKDAYS, MERIDIEM, OFFSET, type DateParts } from './date-parts.js';
+import { JAPANESE_WEEKDAYS, MERIDIEM, OFFSET, type DateParts } from '../../../dsl/patterns/date-parts.js';
 
 const expression = (source: string): RegExp => new RegExp(`^(?:${source})$`, 'i');
 

@@ -2,7 +2,7 @@ import { Decimal, Instant, PlainDate, PlainDateTime, type FieldValue } from '../
 import { formatTimestamp } from '../../../dsl/values/iso.js';
 import type { FieldType } from '../../plan/model.js';
 import { CellError, type CellField, type CellOptions } from './cell.js';
-import { writeByPattern } from './date-pattern.js';
+import { formatByPattern } from './date-format.js';
 import { checkBigint, checkInt, checkText } from './limits.js';
 
 const TYPE_NAMES: Record<FieldType, string> = {
@@ -44,14 +44,14 @@ function textOf(value: FieldValue, field: CellField, { format, decimalMark }: Ce
       return value instanceof Decimal ? withMark(value.toString(), decimalMark) : undefined;
     case 'date':
       if (!(value instanceof PlainDate)) return undefined;
-      return format === undefined ? value.toString() : writeByPattern(value.toPlainDateTime(), format, false);
+      return format === undefined ? value.toString() : formatByPattern(value.toPlainDateTime(), format);
     case 'datetime':
       if (!(value instanceof PlainDateTime)) return undefined;
-      return format === undefined ? formatTimestamp(value, ' ') : writeByPattern(value, format, false);
+      return format === undefined ? formatTimestamp(value, ' ') : formatByPattern(value, format);
     case 'instant':
       if (!(value instanceof Instant)) return undefined;
       if (format === undefined) return value.toString();
-      return writeByPattern(PlainDateTime.fromParts(value.dateHour, value.micros), format, true);
+      return formatByPattern(PlainDateTime.fromParts(value.dateHour, value.micros), format, 0);
   }
 }
 

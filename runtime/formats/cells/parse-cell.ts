@@ -5,7 +5,7 @@ import { formatCell } from './format-cell.js';
 import { checkText } from './limits.js';
 import { parseTemporal } from './parse-date.js';
 import { parseBigint, parseDecimal, parseDouble, parseInteger } from './parse-number.js';
-import { tidy } from './tidy.js';
+import { tidy } from '../../../dsl/patterns/tidy.js';
 
 /** The most characters in a cell that is not text. */
 const MAX_LENGTH = 100_000;

@@ -1,10 +1,19 @@
 // Date patterns such as dd/MM/yyyy HH:mm, for reading and for writing.
-import { pad } from '../../../dsl/values/iso.js';
-import type { PlainDateTime } from '../../../dsl/values/index.js';
-import { JobError } from '../../engine/job-error.js';
-import { CellError } from './cell.js';
+import { pad } from '../values/iso.js';
+import type { PlainDateTime } from '../values/index.js';
 import { MERIDIEM, MONTHS, OFFSET, WEEKDAYS, type DateParts } from './date-parts.js';
 import { tidy } from './tidy.js';
+
+/** A pattern that cannot be used. */
+export class PatternError extends Error {}
+
+/** What a date and time does not say about how it is written. */
+export interface Setting {
+  /** Ahead of UTC. Without it, an offset in the pattern is left out. */
+  readonly offsetMinutes?: number;
+  /** Lets `yy` write a year that it would not read back. */
+  readonly anyCentury?: boolean;
+}
 
 /** A run of one letter in a pattern. */
 interface Placeholder {
@@ -13,7 +22,7 @@ interface Placeholder {
   readonly reads: string;
   /** What it reads next to other digits, where only its width shows where it ends. */
   readonly readsPacked?: string;
-  write(time: PlainDateTime): string;
+  write(time: PlainDateTime, setting: Setting): string;
 }
 
 type Piece = Placeholder | string;
@@ -34,9 +43,20 @@ function fraction(width: number): Placeholder {
   return { part: 'fraction', reads: '\\d+', readsPacked: `\\d{${width}}`, write };
 }
 
-function shortYear({ year }: PlainDateTime): string {
-  if (year >= 2000 && year <= 2099) return pad(year - 2000, 2);
-  throw new CellError('yy stands for the years 2000 to 2099 only. Use yyyy in the format.');
+function offset(letters: string): Placeholder {
+  const write: Placeholder['write'] = (_, { offsetMinutes: ahead }) => {
+    if (ahead === undefined) return '';
+    if (ahead === 0 && letters !== 'Z') return 'Z';
+    const [hours, minutes] = [Math.trunc(Math.abs(ahead) / 60), Math.abs(ahead) % 60];
+    const rest = letters === 'X' && minutes === 0 ? '' : (letters === 'XXX' ? ':' : '') + pad(minutes, 2);
+    return (ahead < 0 ? '-' : '+') + pad(hours, 2) + rest;
+  };
+  return { part: 'offset', reads: OFFSET, write };
+}
+
+function shortYear({ year }: PlainDateTime, { anyCentury }: Setting): string {
+  if (anyCentury || (year >= 2000 && year <= 2099)) return pad(year % 100, 2);
+  throw new RangeError('yy stands for the years 2000 to 2099 only. Use yyyy in the format.');
 }
 
 const NUMBERS: [letter: string, part: keyof DateParts, valueOf: (time: PlainDateTime) => number][] = [
@@ -53,7 +73,6 @@ const PLACEHOLDERS = new Map<string, Placeholder>([
   ['yy', { part: 'year', reads: '\\d\\d', readsPacked: '\\d\\d', write: shortYear }],
   ['MMM', name('month', (time) => MONTHS[time.month - 1].slice(0, 3))],
   ['MMMM', name('month', (time) => MONTHS[time.month - 1])],
-  ['EEE', name('weekday', (time) => WEEKDAYS[time.dayOfWeek - 1].slice(0, 3))],
   ['EEEE', name('weekday', (time) => WEEKDAYS[time.dayOfWeek - 1])],
   ['a', { part: 'meridiem', reads: MERIDIEM, write: (time) => (time.hour < 12 ? 'AM' : 'PM') }],
 ]);
@@ -61,13 +80,17 @@ for (const [letter, part, valueOf] of NUMBERS) {
   for (const width of [1, 2]) PLACEHOLDERS.set(letter.repeat(width), digits(part, width, valueOf));
 }
 for (let width = 1; width <= 9; width++) PLACEHOLDERS.set('S'.repeat(width), fraction(width));
-for (const letters of ['X', 'XX', 'XXX'])
-  PLACEHOLDERS.set(letters, { part: 'offset', reads: OFFSET, write: () => 'Z' });
+for (const letters of ['E', 'EE', 'EEE'])
+  PLACEHOLDERS.set(
+    letters,
+    name('weekday', (time) => WEEKDAYS[time.dayOfWeek - 1].slice(0, 3)),
+  );
+for (const letters of ['X', 'XX', 'XXX', 'Z']) PLACEHOLDERS.set(letters, offset(letters));
 
 const DATE_PARTS: readonly string[] = ['year', 'month', 'day', 'weekday'];
 
-/** Throws a JobError if `format` is not a sound pattern for that use, so that it can be refused before any row. */
-export function checkDateFormat(format: string, use: 'read' | 'write' = 'read'): void {
+/** Throws a `PatternError` if `format` is not a sound pattern for that use. */
+export function checkPattern(format: string, use: 'read' | 'write'): void {
   if (use === 'read') readerOf(format);
   else piecesOf(format);
 }
@@ -78,13 +101,17 @@ export function readByPattern(text: string, format: string): DateParts | undefin
   return (whole?.exec(text) ?? dateOnly?.exec(text))?.groups;
 }
 
-/** Writes a date and time by a pattern. An offset is written as UTC's, so only an instant may have one. */
-export function writeByPattern(time: PlainDateTime, format: string, isInstant: boolean): string {
+/** As `readByPattern`, but the text must have just the parts that the pattern has. */
+export function readExactly(text: string, format: string): DateParts | undefined {
+  const { whole, dateOnly } = readerOf(format);
+  const parts: DateParts | undefined = (whole ?? dateOnly)!.exec(text)?.groups;
+  return parts?.rest || (parts && 'offset' in parts && !parts.offset) ? undefined : parts;
+}
+
+/** Writes a date and time by a pattern. */
+export function writeByPattern(time: PlainDateTime, format: string, setting: Setting): string {
   let text = '';
-  for (const piece of piecesOf(format)) {
-    if (typeof piece === 'string') text += piece;
-    else if (piece.part !== 'offset' || isInstant) text += piece.write(time);
-  }
+  for (const piece of piecesOf(format)) text += typeof piece === 'string' ? piece : piece.write(time, setting);
   return text;
 }
 
@@ -164,6 +191,6 @@ function literalSource(text: string): string {
   return words.join('(?: |^|$)');
 }
 
-function badFormat(format: string, problem: string): JobError {
-  return new JobError(`The date format '${format}' ${problem}.`);
+function badFormat(format: string, problem: string): PatternError {
+  return new PatternError(`The date format '${format}' ${problem}.`);
 }

@@ -1,0 +1,21 @@
+import { checkPattern, writeByPattern } from '../../../dsl/patterns/date-pattern.js';
+import type { PlainDateTime } from '../../../dsl/values/index.js';
+import { asCellError } from './cell.js';
+
+/** Throws a JobError if `format` is not a sound pattern for that use, so that it can be refused before any row. */
+export function checkDateFormat(format: string, use: 'read' | 'write' = 'read'): void {
+  try {
+    checkPattern(format, use);
+  } catch (error) {
+    throw asCellError(error);
+  }
+}
+
+/** Only an instant has an offset to write. */
+export function formatByPattern(time: PlainDateTime, format: string, offsetMinutes?: number): string {
+  try {
+    return writeByPattern(time, format, { offsetMinutes });
+  } catch (error) {
+    throw asCellError(error);
+  }
+}
