@@ -14,8 +14,13 @@ export class Arena {
   private blocks: Block[] = [];
   /** The size of its blocks. */
   bytes = 0;
+  /** Whether it has refused to grow since it was last reset. */
+  isFull = false;
 
-  constructor(private readonly scope: Scope) {
+  constructor(
+    private readonly scope: Scope,
+    private readonly limit = Infinity,
+  ) {
     this.i32 = scope.heap.i32;
     this.address = scope.allocate(STATE_BYTES + FIRST_BLOCK_BYTES).address;
     this.use(this.address + STATE_BYTES, FIRST_BLOCK_BYTES);
@@ -31,6 +36,8 @@ export class Arena {
   }
 
   grow(needed: number): void {
+    this.isFull = this.bytes + needed > this.limit;
+    if (this.isFull) throw new RangeError('The arena is full.');
     const doubled = Math.min(2 * Math.max(this.bytes, FIRST_BLOCK_BYTES), LARGEST_BLOCK_BYTES);
     const block = this.scope.allocate(Math.max(needed, doubled));
     this.blocks.push(block);
@@ -40,6 +47,7 @@ export class Arena {
 
   /** Keeps the last block, which is the largest, for the next round. */
   reset(): void {
+    this.isFull = false;
     const last = this.blocks.at(-1);
     if (!last) return this.use(this.address + STATE_BYTES, FIRST_BLOCK_BYTES);
     if (this.blocks.length > 1) {

@@ -42,8 +42,8 @@ export class Scope {
     return address;
   }
 
-  arena(): Arena {
-    const arena = new Arena(this);
+  arena(limit?: number): Arena {
+    const arena = new Arena(this, limit);
     this.arenas.push(arena);
     this.heap.arenas.set(arena.address, arena);
     return arena;

@@ -20,7 +20,7 @@ export function joinOperator(wiring: Wiring, step: JoinStep, incoming: Incoming)
   const { heap, scope } = task;
   const { kind, call, selection } = step;
   const table = wiring.table(step.master);
-  const masters = new SharedRecords(task, table.layout);
+  const masters = new SharedRecords(wiring, table.layout, [call.method.uses[0], selection?.uses[0]]);
   // A selection may leave out its trailing parameters, and then it does not see the record.
   const uses = [call.method.uses[1], ...(selection?.uses.slice(1, 2) ?? [])];
   const input = new IncomingRecords(task, incoming, uses, true);
@@ -28,6 +28,7 @@ export function joinOperator(wiring: Wiring, step: JoinStep, incoming: Incoming)
     kind === 'masterJoin' && i === MATCHED ? wiring.create(output) : wiring.pass(output, input.passed),
   );
   const operator = new Operator(wiring, step.id, call, outputs, {
+    selection,
     loopBody: (loop) => joinBody(loop, step, incoming.layout, table.layout),
   });
 
@@ -53,6 +54,7 @@ export function joinOperator(wiring: Wiring, step: JoinStep, incoming: Incoming)
 
   function plain(index: number): void {
     const record = input.record(index);
+    masters.endCall();
     const candidates = masters.listOf(matchesOf(index));
     const send = (output: number): void => input.pass(index, record, outputs[output]);
     const callWith = (master: unknown): unknown => operator.invoke(call.method, master, record);

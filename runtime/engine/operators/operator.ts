@@ -15,6 +15,8 @@ import type { Wiring } from './wiring.js';
 /** Once this many calls have been handed over, a loop that hands over most of them is only in the way. */
 const TRIAL_CALLS = 1000;
 const MOST_FRAMES = 5;
+/** Lowered code that makes more text than would fill this many batches hands over. */
+const TEMPORARY_BATCHES = 16;
 
 /** The calls to make for one batch of records or groups. */
 export interface Calls {
@@ -25,6 +27,12 @@ export interface Calls {
   plain(index: number): void;
   /** Says, for an error message, what one was given. */
   describe(index: number): string;
+}
+
+interface OperatorOptions {
+  readonly takesResults?: boolean;
+  readonly selection?: Method;
+  readonly loopBody?: (builder: LoopBuilder) => void;
 }
 
 /** One thread's use of an operator method: lowered where possible, and the real one wherever that hands over. */
@@ -48,13 +56,17 @@ export class Operator {
     readonly id: string,
     readonly call: Call,
     readonly outputs: readonly RowOutput[],
-    options: { readonly takesResults?: boolean; readonly loopBody?: (builder: LoopBuilder) => void },
+    options: OperatorOptions,
   ) {
     const { task } = wiring;
     this.task = task;
-    this.views = call.views.map(({ exchange, keyed }) => openView(task, wiring.table(exchange), keyed));
+    const firstView = call.method.uses.length - call.views.length;
+    this.views = call.views.map((view, i) =>
+      openView(wiring, view, [call.method.uses[firstView + i], options.selection?.uses[firstView + i]]),
+    );
     this.values = call.values.map(valueOf);
-    this.temporaries = task.scope.arena();
+    // Text that is built piece by piece leaves a copy at each step, where JavaScript's own strings leave none.
+    this.temporaries = task.scope.arena(TEMPORARY_BATCHES * task.tuning.batchBytes);
     this.running = call.method;
     this.results = options.takesResults
       ? outputs.map((output) => ({ add: (record: unknown) => output.add(record) }))
@@ -80,6 +92,7 @@ export class Operator {
     for (let i = 0; i < count; i++) {
       if (this.loop && addresses) i = this.loop(i, count, addresses[0], addresses[1]);
       this.task.throwIfFailed();
+      if (this.temporaries.isFull) this.flush();
       if (i < count) this.runPlain(calls, i);
     }
     this.flush();
@@ -95,10 +108,14 @@ export class Operator {
   private runPlain(calls: Calls, index: number): void {
     this.plainCalls++;
     try {
+      for (const { records } of this.views) records.endCall();
       calls.plain(index);
     } catch (error) {
       this.task.throwIfFailed();
-      throw this.explain(error, calls.describe(index));
+      const failure = this.explain(error, calls.describe(index));
+      // An earlier record may fail in a later step.
+      this.flush();
+      throw failure;
     }
   }
 

@@ -1,30 +1,38 @@
 import type { Address } from '../../kernel/kernel.js';
+import type { Call, RecordUse } from '../../plan/steps.js';
 import type { LookupTable, Matches } from '../exchange/lookup-table.js';
 import { layOut, slotOf, type Layout } from '../rows/layout.js';
 import { recordReader, recordWriter, type PlainRecord, type RecordReader } from '../rows/records.js';
 import { groupKey, type RowKey } from '../rows/row-key.js';
-import type { Task } from '../tasks/task.js';
 import { lazyList } from './lists.js';
+import type { Wiring } from './wiring.js';
 
 /** Shared records are read again and again, so they are worth this many times more objects than a group is. */
 const SHARED_ARRAYS = 10;
 
-/** Masters and the records of views, as frozen objects that are kept for the next call while there is room. */
+/**
+ * Masters and the records of views, as frozen objects that are kept for the next call while there is room. A method
+ * that might compare them gets the same objects for as long as it could remember them, whatever the room.
+ */
 export class SharedRecords {
   private readonly lists = new Map<number, readonly PlainRecord[]>();
+  private readonly listsOfThisCall = new Map<number, readonly PlainRecord[]>();
   private readonly read: RecordReader;
   private readonly room: number;
+  private readonly isCompared: boolean;
   private held = 0;
 
-  constructor({ heap, tuning }: Task, layout: Layout) {
-    const read = recordReader(heap, layout.slots);
+  /** `uses` has an entry for each method that is given the records. */
+  constructor({ task, isSequential }: Wiring, layout: Layout, uses: readonly (RecordUse | undefined)[]) {
+    const read = recordReader(task.heap, layout.slots);
     this.read = (row) => Object.freeze(read(row));
-    this.room = tuning.arrayRows * SHARED_ARRAYS;
+    this.isCompared = uses.some((use) => use?.streamable === false);
+    this.room = this.isCompared && isSequential ? Infinity : task.tuning.arrayRows * SHARED_ARRAYS;
   }
 
   listOf(matches: Matches): readonly PlainRecord[] {
-    if (matches.length > this.room) return lazyList(matches, this.read);
-    const kept = this.lists.get(matches.id);
+    if (matches.length > this.room && !this.isCompared) return lazyList(matches, this.read);
+    const kept = this.lists.get(matches.id) ?? this.listsOfThisCall.get(matches.id);
     if (kept) return kept;
 
     const list: PlainRecord[] = [];
@@ -32,31 +40,41 @@ export class SharedRecords {
     if (this.held + list.length <= this.room) {
       this.held += list.length;
       this.lists.set(matches.id, list);
-    }
+    } else if (this.isCompared) this.listsOfThisCall.set(matches.id, list);
     return Object.freeze(list);
+  }
+
+  endCall(): void {
+    if (this.listsOfThisCall.size > 0) this.listsOfThisCall.clear();
   }
 }
 
 export interface OpenView {
   readonly table: LookupTable;
   readonly keyed: boolean;
+  readonly records: SharedRecords;
   /** A row in which to put the key to look for. */
   readonly probe: { readonly layout: Layout; readonly row: Address; readonly key: RowKey };
   /** The `View` or `GroupView` that the real method gets. */
   readonly plain: () => unknown;
 }
 
-export function openView(task: Task, table: LookupTable, keyed: boolean): OpenView {
-  const { heap, scope } = task;
+export function openView(
+  wiring: Wiring,
+  { exchange, keyed }: Call['views'][number],
+  uses: readonly (RecordUse | undefined)[],
+): OpenView {
+  const { heap, scope } = wiring.task;
+  const table = wiring.table(exchange);
   const fields = table.group.map((name) => ({ ...slotOf(table.layout, name), nullable: true, values: undefined }));
   const layout = layOut({ name: table.layout.model.name, fields });
   const probe = { layout, row: scope.constants.take(layout.stride), key: groupKey(scope, layout, table.group) };
-  const records = new SharedRecords(task, table.layout);
+  const records = new SharedRecords(wiring, table.layout, uses);
   const all = (): readonly PlainRecord[] => {
     const rows = table.all();
     return records.listOf({ id: ALL, length: rows.length, addressAt: (index) => rows.addressAt(index) });
   };
-  if (!keyed) return { table, keyed, probe, plain: all };
+  if (!keyed) return { table, keyed, records, probe, plain: all };
 
   const arena = scope.arena();
   const writeKey = recordWriter(heap, layout, arena);
@@ -70,7 +88,7 @@ export function openView(task: Task, table: LookupTable, keyed: boolean): OpenVi
     writeKey(probe.row, Object.fromEntries(table.group.map((name, i) => [name, key[i]])));
     return records.listOf(table.matchesOf(probe.row, probe.key));
   };
-  return { table, keyed, probe, plain: () => ({ find, [Symbol.iterator]: () => all()[Symbol.iterator]() }) };
+  return { table, keyed, records, probe, plain: () => ({ find, [Symbol.iterator]: () => all()[Symbol.iterator]() }) };
 }
 
 /** No key's matches have this id. */

@@ -14,6 +14,8 @@ export interface Incoming {
 /** How a step reaches the rest of its stage. Asking for an output builds the steps that consume it. */
 export interface Wiring {
   readonly task: Task;
+  /** Whether a method of the stage carries state between records. */
+  readonly isSequential: boolean;
   /** An output for new rows. */
   create(output: Output): RowOutput;
   /** An output for rows that came in. */

@@ -33,6 +33,10 @@ export class Pipeline implements Wiring {
     this.partitioned = join && { join, table: new PartitionTable(task, join.master) };
   }
 
+  get isSequential(): boolean {
+    return this.work.stage.sequential !== undefined;
+  }
+
   create(output: Output): RowOutput {
     const { model, fields } = this.task.jobflow.streams[output.stream];
     return this.pass(output, { layout: layOut(this.task.jobflow.models[model], fields), owned: true });

@@ -1,4 +1,4 @@
-import { closeSync, openSync } from 'node:fs';
+import { openSync } from 'node:fs';
 import type { InputFile } from '../../engine/api.js';
 import { readFully } from '../../engine/file-io.js';
 import { JobError } from '../../engine/job-error.js';
@@ -24,6 +24,7 @@ export class TextFile {
     private readonly buffer: Region,
   ) {
     this.file = this.guarded(() => openSync(input.path, 'r'));
+    task.notify({ kind: 'fileOpened', file: this.file });
   }
 
   addressOf(position: number): Address {
@@ -51,7 +52,7 @@ export class TextFile {
   }
 
   close(): void {
-    closeSync(this.file);
+    this.task.notify({ kind: 'fileUnused', file: this.file });
   }
 
   /** Counts line ends by reading again, so that reading costs nothing for them unless a line has to be named. */
