@@ -125,6 +125,18 @@ describe('a commit to S3', () => {
     await expectSettled(site, fresh);
   });
 
+  it('never mixes the outputs of two runs that start together', async () => {
+    const site = await oldSite(['a', 'b']);
+    const other = site.elsewhere();
+    other.write({ 'in/items.csv': items('other,7') });
+    const ended = await Promise.all([site, other].map((each) => each.start('yaess-batch', 'publish').done));
+    for (const { code, stderr } of ended) expect(code, stderr).to.be.oneOf([0, 4]);
+    const files = await site.files('a', 'b');
+    const winners = files['a/items.csv'] === INPUT ? fresh : await uninterrupted(items('other,7'));
+    if (ended.some(({ code }) => code === 0)) await expectSettled(site, winners);
+    else await expectSettled(site, OLD);
+  });
+
   it('keeps a second run out while the first holds the lock and beats', async () => {
     const site = await oldSite(['a', 'b']);
     const first = await site.hold('publish');

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { expect } from 'chai';
 import { INPUT, OLD } from '../runtime/operations/publishing.js';
 import { items } from '../runtime/operations/site.js';
@@ -33,6 +35,20 @@ describe('S3 mounts', () => {
     const site = await S3Site.open(['in', 'out'], { [`in/${name}.csv`]: INPUT });
     await site.run(['copy', '-A', `file=${name}`, '-A', `as=${name}`]);
     expect(await site.files('out')).to.deep.equal({ [`out/${name}.csv`]: INPUT });
+  });
+
+  it('unpacks by the name of a key, and gives its URL as @FileName', async () => {
+    const site = await S3Site.open(['in', 'out'], {
+      'in/2026/a.csv.gz': gzipSync(items('a,1')),
+      'in/2026/04/b.csv': items('b,2'),
+      'in/2026/empty.csv': '',
+    });
+    const compiled = await site.start('dslc', ['compile', join(import.meta.dirname, 's3-project'), '-o', 'apps']).done;
+    expect(compiled.code, compiled.stderr).to.equal(0);
+    await site.run('sources -B apps');
+    expect(await site.files('out')).to.deep.equal({
+      'out/sources.csv': `name,source\nb,${site.url('in/2026/04/b.csv')}\na,${site.url('in/2026/a.csv.gz')}\n`,
+    });
   });
 
   it('names the object in errors', async () => {
