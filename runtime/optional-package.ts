@@ -7,7 +7,9 @@ export async function importOptional<Module>(name: string, neededFor: string): P
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     const [packageName] = /^(?:@[^/]+\/)?[^/]+/.exec(name)!;
-    if (code !== 'ERR_MODULE_NOT_FOUND' || !message.includes(`'${packageName}'`)) throw error;
+    // In the commands' bundles, the import is a require(), whose error has no ERR_ and names the whole path.
+    if (!code?.endsWith('MODULE_NOT_FOUND') || ![packageName, name].some((text) => message.includes(`'${text}'`)))
+      throw error;
     throw new JobError(`The package '${packageName}' is needed for ${neededFor}. Run: npm install ${packageName}`);
   }
 }

@@ -1,4 +1,4 @@
-import { renameSync } from 'node:fs';
+import { readFileSync, renameSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'chai';
@@ -113,6 +113,24 @@ describe('a commit to S3', () => {
     ]);
     await other.sumida(['transaction', 'apply', transaction, site.url('')]);
     await expectSettled(site, fresh);
+  });
+
+  it('opens the stored forms of version 1', async () => {
+    const sample = (name) => readFileSync(new URL(`s3-samples/v1/${name}`, import.meta.url), 'utf8');
+    const [site, id] = [await S3Site.open(['a']), 'run_machine_1_1.1'];
+    const { key, uploadId } = await (await sharedServer()).s3.startUpload(site.at('a/items.csv'));
+    await site.put({
+      [`a/.sumida-work/${id}/record`]: sample('record'),
+      [`a/.sumida-work/${id}/uploads.json`]: sample('uploads.json').replace('KEY', key).replace('UPLOAD', uploadId),
+    });
+    const { status, steps } = await site.json(`transaction show ${id}`);
+    expect([status, ...steps.map(({ path }) => path)]).to.deep.equal([
+      'committed',
+      site.url('a/old.csv'),
+      site.url('a/items.csv'),
+    ]);
+    await site.sumida(`transaction abort --force ${id}`);
+    await expectSettled(site, {});
   });
 
   it('says so if a committed upload has been aborted', async () => {

@@ -41,7 +41,7 @@ describe('S3 mounts', () => {
     const site = await S3Site.open(['in', 'out'], {
       'in/2026/a.csv.gz': gzipSync(items('a,1')),
       'in/2026/04/b.csv': items('b,2'),
-      'in/2026/empty.csv': '',
+      'in/2026/empty.csv': items(),
     });
     const compiled = await site.start('dslc', ['compile', join(import.meta.dirname, 's3-project'), '-o', 'apps']).done;
     expect(compiled.code, compiled.stderr).to.equal(0);
