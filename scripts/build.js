@@ -45,7 +45,7 @@ const bundleCommands = () =>
     plugins: [deferChildProcess],
     // Cached bytecode cannot call import(), so it becomes require(), which loads ES modules too.
     supported: { 'dynamic-import': false },
-    external: ['json-p3', 'typescript', 'esbuild', 'ajv', 'fast-csv', '@viz-js/viz'],
+    external: ['json-p3', 'ohm-js', 'typescript', 'esbuild', 'ajv', 'fast-csv', '@viz-js/viz'],
   });
 
 const bundleLibrary = () =>

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { counted } from '../diagnostics/wording.js';
 import type { Diagnostic } from '../index.js';
 import { watchSources } from './watch.js';
@@ -87,6 +87,19 @@ program
   .option('--check', 'run the examples in their doc comments')
   .option('--json', 'print the list as JSON')
   .action(routines);
+
+program
+  .command('dmdl')
+  .description("convert Asakusa's DMDL to TypeScript models")
+  .argument('<FILES...>', 'the .dmdl files of one project, or folders of them')
+  .requiredOption('-o, --output <DIR>', 'where to write the TypeScript')
+  .addOption(new Option('--long <TYPE>', 'what LONG becomes').choices(['bigint', 'Int']).default('bigint'))
+  .option('--not-null', 'declare fields without | null')
+  .option('--force', 'replace files that differ')
+  .action(async (files, options) => {
+    const { runDmdl } = await import('../dmdl/command.js');
+    process.exitCode = EXIT[runDmdl(files, options)];
+  });
 
 async function fail(error: unknown): Promise<number> {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.badCommandLine;
