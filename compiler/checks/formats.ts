@@ -1,8 +1,9 @@
 import type { Field } from '../../runtime/plan/model.js';
 import type { Problems } from '../diagnostics/problems.js';
 import { CSV, LINES } from './delimited.js';
-import type { OptionRules } from './options.js';
+import { oneOf, wholeNumber, type OptionRules } from './options.js';
 import type { PortSource } from './ports.js';
+import { REST } from './rest.js';
 
 /** What the compiler knows of a built-in format or connector. runtime/formats/built-in.ts has its code. */
 export interface FormatRules {
@@ -19,4 +20,6 @@ export const BUILT_IN_FORMATS: Readonly<Record<string, FormatRules>> = {
   csv: CSV,
   tsv: CSV,
   lines: LINES,
+  rest: REST,
+  consoleTable: { export: { style: oneOf('table', 'vertical'), limit: wholeNumber(0) } },
 };

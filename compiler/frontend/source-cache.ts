@@ -16,15 +16,8 @@ export function createCachingHost(options: ts.CompilerOptions, directory: string
       if (text === undefined) return undefined;
       const format = typeof version === 'object' ? (version.impliedNodeFormat ?? 'any') : 'alone';
       const key = `${settings} ${format} ${fileName}`;
-      if (parsed.get(key)?.text !== text) parsed.set(key, parse(fileName, text, version));
+      if (parsed.get(key)?.text !== text) parsed.set(key, ts.createSourceFile(fileName, text, version));
       return parsed.get(key);
     },
   };
-}
-
-/** Doc comments are skipped for speed, except in a file where method analysis has a tag to find. */
-function parse(fileName: string, text: string, version: ts.ScriptTarget | ts.CreateSourceFileOptions): ts.SourceFile {
-  const wantsTags = typeof version === 'object' && /@sequential\b/i.test(text);
-  const options = wantsTags ? { ...version, jsDocParsingMode: ts.JSDocParsingMode.ParseAll } : version;
-  return ts.createSourceFile(fileName, text, options);
 }

@@ -43,7 +43,7 @@ export async function checkExamples(
         counts.examples++;
         await runExample(example, { ...shared, ...own, [className]: owners[i] }, counts).catch((error: unknown) =>
           problems.report({
-            code: 'SU4030',
+            code: 'SU6001',
             at,
             message: `An example of ${className}.${name} fails. ${error instanceof Mismatch ? error.message : `${example}: ${String(error)}`}`,
             fix: 'Correct the routine or the example. A comment after a call is taken as its result.',

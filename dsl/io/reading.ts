@@ -111,4 +111,6 @@ export interface Importer<Options, Part = undefined> extends Reading {
   split?(context: SplitContext<Options>): Parts<Part>;
   /** Runs on any thread, for several parts at once. */
   read?(part: Part, intake: Intake, context: PortContext<Options>): void | Promise<void>;
+  /** For a dry run: reaches the source, changes nothing, and says in a few words what it found. It throws if it cannot. */
+  check?(context: PortContext<Options>): string | Promise<string>;
 }

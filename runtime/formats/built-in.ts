@@ -8,4 +8,6 @@ export const BUILT_IN_FORMATS: Readonly<Record<string, () => Promise<Definition>
   csv: async () => (await import('./delimited/format.js')).delimitedFormat('csv'),
   tsv: async () => (await import('./delimited/format.js')).delimitedFormat('tsv'),
   lines: async () => (await import('./delimited/format.js')).delimitedFormat('lines'),
+  rest: async () => (await import('../connectors/rest/importer.js')).restImporter,
+  consoleTable: async () => (await import('../connectors/console/console-table.js')).consoleExporter,
 };

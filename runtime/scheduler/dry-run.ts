@@ -6,6 +6,8 @@ import { claimsOf, type FlowPaths, sweepsOf } from '../paths/resolve.js';
 import { ancestorsOf, walk } from '../paths/walk.js';
 import { openGenerations } from '../state/generation.js';
 import type { Storage } from '../storage/storage.js';
+import type { RunContext } from './attempt.js';
+import { checkImporters } from './connectors.js';
 import { describeError } from './errors.js';
 import type { DryRunListing, RunEventBody } from './events.js';
 import { missingInput } from './inputs.js';
@@ -16,6 +18,7 @@ export async function dryRun(
   home: string,
   flows: readonly FlowPaths[],
   emit: (event: RunEventBody) => void,
+  context: Pick<RunContext, 'code' | 'signal'>,
 ): Promise<void> {
   const warn = (message: string): void => emit({ kind: 'log', level: 'warn', message });
   await assertUnclaimed(storage, flows.flatMap(claimsOf)).catch((error: unknown) => warn(describeError(error)));
@@ -32,7 +35,9 @@ export async function dryRun(
     try {
       const missing = (message: string): unknown =>
         scripted.has(jobflow) ? warn(`Unless a script makes it first: ${message}`) : problems.push(message);
-      emit({ kind: 'flowChecked', jobflow, listing: await listFlow(storage, home, paths, written, missing) });
+      const files = await listFlow(storage, home, paths, written, missing);
+      const sources = await checkImporters(paths, context, (message) => problems.push(message));
+      emit({ kind: 'flowChecked', jobflow, listing: { ...files, reads: [...sources, ...files.reads] } });
       for (const { directory } of claimsOf(paths)) await assertCreatable(storage, directory);
     } catch (error) {
       problems.push(describeError(error));

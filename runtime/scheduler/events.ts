@@ -72,7 +72,12 @@ export interface RunDescription {
 
 /** What a jobflow would do. */
 export interface DryRunListing {
-  readonly reads: readonly { readonly port: string; readonly path: string; readonly size?: number }[];
+  readonly reads: readonly {
+    readonly port: string;
+    readonly path: string;
+    readonly size?: number;
+    readonly isConnector?: true;
+  }[];
   readonly writes: readonly { readonly port: string; readonly path: string }[];
   readonly deletes: readonly string[];
 }

@@ -11,6 +11,7 @@ import { loadBundle } from '../plan/load-bundle.js';
 import { hasFiles } from '../plan/plan.js';
 import type { Storage } from '../storage/storage.js';
 import { type CompiledBatch, openBatch } from './compiled-batch.js';
+import { assertVariablesSet } from './connectors.js';
 import { flowsLeftOut, givenArguments, inheritedOptions, type RunOptions } from './options.js';
 import type { RunResult } from './result.js';
 import { lineage, resumedArguments } from './resume.js';
@@ -39,6 +40,7 @@ export async function prepareRun(
   const { plan } = batch;
 
   const leftOut = flowsLeftOut(plan, options);
+  assertVariablesSet(plan.jobflows.filter(({ id }) => !leftOut.has(id)));
 
   let exports: Record<string, unknown> | undefined;
   const given = earlier ? resumedArguments(earlier, givenArguments(options)) : givenArguments(options);

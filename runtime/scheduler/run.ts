@@ -14,7 +14,7 @@ import { claimsOf, type FlowPaths } from '../paths/resolve.js';
 import type { Storage } from '../storage/storage.js';
 import { openStores } from '../storage/stores.js';
 import type { RunContext } from './attempt.js';
-
+import { portSecretMasker } from './connectors.js';
 import { dryRun } from './dry-run.js';
 import { describeError } from './errors.js';
 import type { Footprint, RunDescription, RunEvent } from './events.js';
@@ -39,15 +39,18 @@ export async function run(name: string, given: RunOptions, listener: (event: Run
   // The workers take longer to start than everything else does, so they start first.
   const engine = options.dryRun ? undefined : createEngine(settings.engine);
   const storage = openStores(() => settings);
-  const recorder = new Recorder(settings.mask, listener);
+  let maskPorts = (text: string): string => text;
+  const mask = (text: string): string => settings.mask(maskPorts(text));
+  const recorder = new Recorder(mask, listener);
   try {
     const prepared = await prepareRun(storage, name, options, settings, earlier, started);
+    maskPorts = portSecretMasker(prepared.batch.plan.jobflows);
     prepared.warnings.forEach(recorder.warn);
     const batchRun = new BatchRun(storage, options, settings, prepared, recorder, started, earlier);
     return await (engine ? batchRun.execute(engine) : batchRun.rehearse());
   } catch (error) {
     recorder.abandon();
-    if (error instanceof Error) error.message = settings.mask(error.message);
+    if (error instanceof Error) error.message = mask(error.message);
     throw error;
   } finally {
     void engine?.close();
@@ -82,6 +85,7 @@ class BatchRun {
       this.settings.home,
       this.chosen.filter(({ jobflow }) => !committed.has(jobflow.id)),
       this.recorder.emit,
+      { code: { kind: 'bundle', path: this.prepared.batch.bundle }, signal: this.signal },
     );
     return this.finish(result);
   }

@@ -20,11 +20,11 @@ function listingTable(flows: readonly FlowResult[]): string[] {
     if (!listing) return [[id, `(${status})`, '', '', '']];
     if (script) return [[id, 'run', '(script)', '', '']];
     return [
-      ...listing.reads.map(({ port, path, size: bytes }) => [
+      ...listing.reads.map(({ port, path, size: bytes, isConnector }) => [
         id,
         'read',
         port,
-        bytes === undefined ? 'to come' : size(bytes),
+        isConnector ? '' : bytes === undefined ? 'to come' : size(bytes),
         path,
       ]),
       ...listing.writes.map(({ port, path }) => [id, 'write', port, '', path]),

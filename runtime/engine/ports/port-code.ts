@@ -35,7 +35,7 @@ export function optionsOf({ options = {}, functions = [] }: Format, code: UserCl
 }
 
 export function contextOf(
-  setting: Setting,
+  setting: Pick<Setting, 'arguments'>,
   code: UserClasses,
   port: ImportPort | ExportPort,
   fields: readonly Field[],

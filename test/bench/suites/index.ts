@@ -12,6 +12,7 @@ import { wide } from '../workloads/wide.js';
 import { wordcount } from '../workloads/wordcount.js';
 import { againstPeers } from '../workloads/workload.js';
 import { compileExample, compileLargeProject } from './compile.js';
+import { restRecords } from './rest.js';
 import { tenTimesTheRows, twoThreads } from './scale.js';
 
 const FIVE = [sales, wordcount, ledger, cleanse, bigjoin];
@@ -23,6 +24,7 @@ export const SUITES: Readonly<Record<string, readonly Entry[]>> = {
   shapes: [wide, sort, latest, fourjoin, skew].map((workload) => againstPeers('Other shapes', workload)),
   small: FIVE.map((workload) => againstPeers('1,000 rows', workload, 1000)),
   scale: [tenTimesTheRows, twoThreads].flatMap((entryOf) => [ledger, bigjoin].map(entryOf)),
+  rest: [restRecords],
   compile: [compileExample, compileLargeProject],
 };
 

@@ -1,0 +1,51 @@
+// What a run does about ports that are not files, before or instead of running them.
+import { secretMasker } from '../config/secrets.js';
+import type { UserCode } from '../engine/api.js';
+import type { AnyImporter } from '../engine/ports/port-code.js';
+import type { FlowPaths } from '../paths/resolve.js';
+import { hasFiles, type Jobflow } from '../plan/plan.js';
+import { valueOf, variablesIn } from '../plan/variables.js';
+import { RefusedError } from './errors.js';
+import type { DryRunListing } from './events.js';
+
+const variablesOf = (jobflows: readonly Jobflow[]) =>
+  jobflows.flatMap(({ id, imports, exports }) =>
+    [...imports, ...exports].flatMap(({ name, format }) =>
+      variablesIn(format.options).map((variable) => ({ ...variable, user: `${id}.${name}` })),
+    ),
+  );
+
+export function assertVariablesSet(jobflows: readonly Jobflow[]): void {
+  const unset = variablesOf(jobflows).filter((variable) => valueOf(variable) === undefined);
+  const problems = new Set(unset.map(({ $env, user }) => `${$env}, which ${user} needs`));
+  if (problems.size > 0) throw RefusedError.listing('Set these environment variables', [...problems]);
+}
+
+/** Masks the values of the ports' `secret` options. */
+export function portSecretMasker(jobflows: readonly Jobflow[]): (text: string) => string {
+  const secrets = variablesOf(jobflows).filter(({ secret }) => secret);
+  const values = Object.fromEntries(secrets.map((variable) => [variable.$env, valueOf(variable)]));
+  return secretMasker({ secrets: Object.keys(values) }, values);
+}
+
+/** For a dry run: has each importer check its source, if it can. */
+export async function checkImporters(
+  { jobflow, arguments: given }: FlowPaths,
+  { code: userCode, signal }: { readonly code: UserCode; readonly signal: AbortSignal },
+  onProblem: (message: string) => void,
+): Promise<DryRunListing['reads']> {
+  const reads: DryRunListing['reads'][number][] = [];
+  for (const port of jobflow.imports.filter((candidate) => !hasFiles(candidate))) {
+    const { contextOf, explainFailure, loadDefinition, placeOf } = await import('../engine/ports/port-code.js');
+    const code = new (await import('../engine/tasks/user-classes.js')).UserClasses(userCode);
+    try {
+      const importer = await loadDefinition<AnyImporter>(port.format, code);
+      const fields = jobflow.models[port.model].fields.filter(({ pseudo }) => !pseudo);
+      const checked = await importer.check?.(contextOf({ arguments: given }, code, port, fields, signal));
+      reads.push({ port: port.name, path: checked ?? `${port.format.kind} (not checked)`, isConnector: true });
+    } catch (error) {
+      onProblem(explainFailure(placeOf(port, undefined), error, code).message);
+    }
+  }
+  return reads;
+}
