@@ -1,4 +1,5 @@
 // What a run does about ports that are not files, before or instead of running them.
+import type { Variable } from '../../dsl/io/index.js';
 import { secretMasker } from '../config/secrets.js';
 import type { UserCode } from '../engine/api.js';
 import type { AnyImporter } from '../engine/ports/port-code.js';
@@ -8,7 +9,7 @@ import { valueOf, variablesIn } from '../plan/variables.js';
 import { RefusedError } from './errors.js';
 import type { DryRunListing } from './events.js';
 
-const variablesOf = (jobflows: readonly Jobflow[]) =>
+const variablesOf = (jobflows: readonly Jobflow[]): (Variable & { user: string })[] =>
   jobflows.flatMap(({ id, imports, exports }) =>
     [...imports, ...exports].flatMap(({ name, format }) =>
       variablesIn(format.options).map((variable) => ({ ...variable, user: `${id}.${name}` })),

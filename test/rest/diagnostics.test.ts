@@ -23,7 +23,7 @@ describe('rest() in the compiler', () => {
   const sourceOf = (options) => {
     const given = `rest({ ...{ url: 'http://localhost/', records: '$' }, ${options} } as never)`;
     const ports = `@Import(${given}) more!: In<Sale>; @Export(${file('out')}) out!: Out<Sale>;`;
-    return `${PRELUDE}\nimport { rest } from 'sumida';${jobflow({ ports, body: 'this.out.add(this.sales); this.out.add(this.more);' })}`;
+    return `${PRELUDE}\n${jobflow({ ports, body: 'this.out.add(this.sales); this.out.add(this.more);' })}`;
   };
   let found;
   before(async () => {

@@ -2,7 +2,7 @@
  * The main thread fetches each page and indexes its JSON, which tells it how to ask for the next. The engine pulls a
  * few pages ahead and no more, so other threads turn one page into rows while the next is on its way.
  */
-import type { Importer, RestOptions } from '../../../dsl/io/index.js';
+import type { Importer, Origin, RestOptions } from '../../../dsl/io/index.js';
 import { JsonDocument, type IndexedJson } from '../../formats/json/document.js';
 import { JsonRecordReader } from '../../formats/json/record-reader.js';
 import { RestSource, type Page } from './source.js';
@@ -28,7 +28,7 @@ export const restImporter: Importer<RestOptions, Page<IndexedJson>> = {
 
   read({ document, records, label, parent }, intake, context) {
     if (!readers.has(context)) readers.set(context, new JsonRecordReader(context.fields, context.options.fields));
-    const originOf = (position: number) => ({ label: `${label}, record ${position + 1}` });
+    const originOf = (position: number): Origin => ({ label: `${label}, record ${position + 1}` });
     readers.get(context)!.read(new JsonDocument(document), records, intake, originOf, parent);
   },
 

@@ -126,12 +126,11 @@ export const BATCHES: Case[] = [
   ],
   [
     'a credential in a REST import',
-    `import { rest } from 'sumida';
-    ${jobflow({
+    jobflow({
       ports: `@Import(rest({ url: 'http://localhost/sales', headers: { Cookie: 'a' }, records: '$' })) more!: In<Sale>;
         @Export(${file('out')}) out!: Out<Sale>;`,
       body: `${PASS} this.out.add(this.more);`,
-    })}`,
+    }),
     `SU4031 at "more": The value of 'Cookie' would be kept in the compiled batch or its history.`,
   ],
 ];
