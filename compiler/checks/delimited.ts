@@ -1,23 +1,81 @@
+import type { ColumnOptions, CsvOptions } from '../../dsl/io/index.js';
 import type { Field } from '../../runtime/plan/model.js';
 import type { Problems } from '../diagnostics/problems.js';
 import { plainName } from '../diagnostics/wording.js';
 import type { FormatRules } from './formats.js';
-import { FLAG, type OptionRules } from './options.js';
+import { checkOptions, FLAG, oneOf, TEXT, type OptionRules } from './options.js';
 import type { PortSource } from './ports.js';
+import {
+  COLUMN_RULES,
+  lineEnds,
+  OBJECT,
+  recordKindsOf,
+  refuseOption,
+  TEXT_FILE_RULES,
+  textOfUpTo,
+} from './text-options.js';
+
+/** Both ways take all of them, so that one set of options can describe a file. */
+const LINES_RULES: OptionRules = { charset: TEXT, lineEnd: lineEnds(), bom: FLAG };
 
 const CSV_RULES: OptionRules = {
+  ...TEXT_FILE_RULES,
+  ...LINES_RULES,
   header: FLAG,
-  separator: {
-    accepts: (value) => typeof value === 'string' && /^[^"\r\n\u0080-\uffff]$/.test(value),
-    form: 'one ASCII character, other than a quote or a line break',
+  separator: textOfUpTo(8, 'text of up to 8 bytes, without a line break'),
+  quote: {
+    accepts: (value) => value === null || (typeof value === 'string' && /^(?![\w.:+\\-])[!-~]$/.test(value)),
+    form: 'one ASCII mark, such as a double or a single quote, or null',
+  },
+  escapes: oneOf('mysql'),
+  multiline: FLAG,
+  fields: OBJECT,
+};
+
+export const CSV: FormatRules = {
+  import: CSV_RULES,
+  export: CSV_RULES,
+  check(problems, port, fields, direction) {
+    const { format, options: given } = port.description;
+    const options = given as CsvOptions;
+    const { separator = format === 'tsv' ? '\t' : ',', escapes, quote = escapes ? null : '"' } = options;
+    const refuse = (at: unknown, message: string, fix: string): undefined =>
+      refuseOption(problems, port, at, message, fix);
+    checkColumnNames(problems, port, fields);
+    if ((quote && separator.includes(quote)) || (escapes && separator.includes('\\')))
+      refuse(separator, 'The separator holds the quote or the escape.', 'Choose another, or set quote: null.');
+    if (escapes && (options.lineEnd === '\r' || /^\w/.test(separator)))
+      refuse(
+        escapes,
+        'With escapes, a line cannot end with CR alone, nor a separator start with a letter or a digit.',
+        'Choose another.',
+      );
+
+    for (const kind of recordKindsOf<ColumnOptions>(problems, port, fields, direction)) {
+      for (const { name, type } of kind.fields) {
+        const own = Object.hasOwn(kind.given, name) ? kind.given[name] : undefined;
+        if (!checkOptions(problems, `the field '${name}'`, own, COLUMN_RULES, port.place)) continue;
+        const { nullText = options.nullText ?? '', decimalMark = options.decimalMark } = own ?? {};
+        if (nullText.includes(separator) || (quote && nullText.startsWith(quote)))
+          return refuse(
+            nullText,
+            `The nullText '${nullText}' would not read as one cell.`,
+            'Leave out the separator and the quote.',
+          );
+        if (direction === 'export' && separator === ';' && !decimalMark && (type === 'decimal' || type === 'number'))
+          return refuse(
+            separator,
+            `Between semicolons, a reader cannot tell whether 1.234 in '${name}' is about one or over a thousand.`,
+            "Add decimalMark: ',' or decimalMark: '.'.",
+          );
+      }
+    }
   },
 };
 
-export const CSV: FormatRules = { import: CSV_RULES, export: CSV_RULES, check: checkColumnNames };
-
 export const LINES: FormatRules = {
-  import: {},
-  export: {},
+  import: LINES_RULES,
+  export: LINES_RULES,
   check(problems, { model, place }, fields) {
     if (fields.length === 1 && fields[0].type === 'string') return;
     problems.report({

@@ -2,6 +2,8 @@ import type { Field } from '../../runtime/plan/model.js';
 import type { Problems } from '../diagnostics/problems.js';
 import { CSV, LINES } from './delimited.js';
 import { oneOf, wholeNumber, type OptionRules } from './options.js';
+import { FIXED_WIDTH } from './fixed-width.js';
+import type { OptionRules } from './options.js';
 import type { PortSource } from './ports.js';
 import { REST } from './rest.js';
 
@@ -11,7 +13,7 @@ export interface FormatRules {
   readonly import?: OptionRules;
   readonly export?: OptionRules;
   /** Runs once the options have passed their rules. `fields` are the port's columns. */
-  check?(problems: Problems, port: PortSource, fields: readonly Field[]): void;
+  check?(problems: Problems, port: PortSource, fields: readonly Field[], direction: 'import' | 'export'): void;
   /** The options' texts in which `${name}` stands for a batch argument. */
   templates?(options: object): readonly string[];
 }
@@ -22,4 +24,5 @@ export const BUILT_IN_FORMATS: Readonly<Record<string, FormatRules>> = {
   lines: LINES,
   rest: REST,
   consoleTable: { export: { style: oneOf('table', 'vertical'), limit: wholeNumber(0) } },
+  fixedWidth: FIXED_WIDTH,
 };

@@ -11,6 +11,7 @@ import { BUILT_IN_FORMATS, type FormatRules } from './formats.js';
 import { resolveFields, resolveOrder } from './keys.js';
 import { ANYTHING, checkOptions, FLAG, FUNCTION, oneOf, required, TEXT, TEXTS, wholeNumber } from './options.js';
 import type { OptionRules } from './options.js';
+import { checkOutputName } from './output-name.js';
 
 /** A port, before its model has a place in a jobflow. */
 export type Described<Port> = Omit<Port, 'model'>;
@@ -62,7 +63,7 @@ export function describeImport(problems: Problems, port: PortSource): Described<
   const rejectRules = { ...PATH_RULES, limit: required(wholeNumber(0)) };
   if (rejects !== undefined && !checkOptions(problems, 'rejects', rejects, rejectRules, port.place)) return undefined;
   return {
-    ...commonPart(problems, port, columnsOf(port.model)),
+    ...commonPart(problems, port, columnsOf(port.model), 'import'),
     optional,
     ...(rejects && { rejectLimit: rejects.limit }),
   };
@@ -79,10 +80,10 @@ export function describeRejects(problems: Problems, port: PortSource): Described
 export function describeExport(problems: Problems, port: PortSource): Described<ExportPort> | undefined {
   if (!checkDescription(problems, port, 'export')) return undefined;
   const { model, place, description } = port;
-  const { resourcePattern, deletePatterns = [], stale, ...options } = description.options;
+  const { deletePatterns = [], stale, ...options } = description.options;
 
   const order = resolveOrder(problems, model, options.order, place);
-  if (description.kind === 'files') checkOutputName(problems, resourcePattern!, order.length > 0, place);
+  if (description.kind === 'files') checkOutputName(problems, port);
   const columns = options.columns
     ? resolveFields(problems, model, options.columns, place)
     : columnsOf(model).map((field) => field.name);
@@ -94,16 +95,17 @@ export function describeExport(problems: Problems, port: PortSource): Described<
       message: `'${name}' is filled on reading, and is never a column of a file.`,
       fix: 'Export a model that has it as a plain field, with restructure().',
     });
-  return { ...commonPart(problems, port, fields), columns, order, deletePatterns, ...(stale && { stale }) };
+  return { ...commonPart(problems, port, fields, 'export'), columns, order, deletePatterns, ...(stale && { stale }) };
 }
 
 function commonPart(
   problems: Problems,
   port: PortSource,
   fields: readonly Field[],
+  direction: Direction,
 ): Pick<ImportPort, 'name' | 'format' | 'basePath' | 'resourcePattern'> {
   const { kind, options } = port.description;
-  rulesOf(port.description)?.check?.(problems, port, fields);
+  rulesOf(port.description)?.check?.(problems, port, fields, direction);
   const format = formatOf(problems, port);
   const isSound = problems.passes(() =>
     templatesOf(format).forEach((text) => checkTemplate(problems, text, port.place)),
@@ -185,23 +187,6 @@ export function checkPath(problems: Problems, path: string, isPattern: boolean, 
       message: `'${path}' names no file.`,
       fix: "Add a name, such as 'sales.csv'.",
     });
-}
-
-function checkOutputName(problems: Problems, pattern: string, ordered: boolean, place: Place): void {
-  const refuse = (message: string, fix: string): undefined =>
-    problems.report({ code: 'SU4009', at: spanOfLiteral(place, pattern), message, fix });
-  const text = parsePathTemplate(pattern)
-    .map((part) => (part.kind === 'literal' ? part.text : '$'))
-    .join('');
-  const placeholder = /\{[^}]*\}?|\[[^\]]*\]?/.exec(text)?.[0];
-  if (placeholder)
-    refuse(
-      `An output's name cannot hold '${placeholder}': names from fields or random numbers are not supported.`,
-      'Use a fixed name, a batch argument such as ${date}, or * for numbered parts.',
-    );
-  if (text.split('*').length > 2) refuse(`'${pattern}' has more than one *.`, 'Keep one, which numbers the parts.');
-  else if (text.includes('*') && ordered)
-    refuse(`'${pattern}' is written in parts, so it cannot have an order.`, 'Remove the * or the order.');
 }
 
 /** A port's files, in a form that is the same however the path was spelled. Undefined for a connector. */

@@ -1,4 +1,4 @@
-import type { FileDescription, FileOptions, ValueOptions } from './options.js';
+import type { FileDescription, FileOptions, Frames, ValueOptions } from './options.js';
 
 /** How one column of a text file is spelled. */
 export interface ColumnOptions extends ValueOptions {
@@ -8,7 +8,7 @@ export interface ColumnOptions extends ValueOptions {
 
 /** The shape of delimited text. */
 export interface DelimitedOptions extends ColumnOptions {
-  /** Whether the first row names the columns. The default is true. */
+  /** Whether the first row names the columns. The default is true, unless there is a `headerRecord`. */
   readonly header?: boolean;
   /** Up to 8 bytes. The default is a comma on writing; on reading, the comma, semicolon, tab or bar of the header. */
   readonly separator?: string;
@@ -29,7 +29,7 @@ export interface DelimitedOptions extends ColumnOptions {
 }
 
 /** The options of `csv` and `tsv`. */
-export interface CsvOptions extends FileOptions, DelimitedOptions {}
+export interface CsvOptions extends FileOptions, DelimitedOptions, Frames<ColumnOptions> {}
 
 /** The options of `lines`. */
 export interface LinesOptions extends FileOptions, Pick<DelimitedOptions, 'charset' | 'lineEnd' | 'bom'> {}

@@ -49,6 +49,24 @@ export interface ValueOptions {
   readonly decimalMark?: '.' | ',';
 }
 
+/** A line with a model of its own, before or after a file's records. */
+export interface FrameRecord<Column> {
+  readonly model: abstract new () => object;
+  /**
+   * Gives its fields on writing. On reading, those that it gives must match the file's. A trailer's function gets the
+   * file's records as a `Group`, for `count`, `sum`, `min` and `max`.
+   */
+  readonly values?: (records: never) => object;
+  /** As the file's own `fields`. */
+  readonly fields?: Readonly<Record<string, Column>>;
+}
+
+/** The header and trailer records of a file: one of each, or several in their order. */
+export interface Frames<Column> {
+  readonly headerRecord?: FrameRecord<Column> | readonly FrameRecord<Column>[];
+  readonly trailerRecord?: FrameRecord<Column> | readonly FrameRecord<Column>[];
+}
+
 /** What a function such as `csv` returns. */
 export interface Description<Kind extends string, Options> {
   readonly kind: Kind;

@@ -10,4 +10,5 @@ export const BUILT_IN_FORMATS: Readonly<Record<string, () => Promise<Definition>
   lines: async () => (await import('./delimited/format.js')).delimitedFormat('lines'),
   rest: async () => (await import('../connectors/rest/importer.js')).restImporter,
   consoleTable: async () => (await import('../connectors/console/console-table.js')).consoleExporter,
+  fixedWidth: async () => (await import('./fixed-width/index.js')).fixedWidthFormat,
 };

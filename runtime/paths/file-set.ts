@@ -1,3 +1,4 @@
+import { expressionFor, type Placeholder } from '../plan/output-name.js';
 import { basename, dirname, join, namesIn } from '../storage/path.js';
 
 /** A file or folder name: these texts with a wildcard between each two. Arguments are already part of the texts. */
@@ -5,6 +6,8 @@ export interface NamePattern {
   readonly literals: readonly string[];
   /** The wildcard is the number of an output's part, rather than any text. */
   readonly numbered?: boolean;
+  /** Or each wildcard is one of these, which an output's records fill in. */
+  readonly placeholders?: readonly Placeholder[];
 }
 
 /** `**` stands for any number of names, or none. */
@@ -15,6 +18,8 @@ export interface FileSet {
   /** The deepest folder that is sure to hold them all; absolute and free of links. */
   readonly directory: string;
   readonly segments: readonly Segment[];
+  /** The same folder as the batch names it, whatever the root and the mounts. */
+  readonly logical?: string;
 }
 
 /** An output's parts are numbered from 00000. Nothing else is ever taken for an old part. */
@@ -40,7 +45,13 @@ export function matchesName(pattern: NamePattern, name: string): boolean {
   let expression = expressions.get(pattern);
   if (!expression) {
     const quoted = pattern.literals.map((text) => text.replace(/[^\w]/g, '\\$&'));
-    expression = new RegExp(`^${quoted.join(pattern.numbered ? `\\d{${PART_DIGITS}}` : '.*')}$`, 's');
+    const wildcard = (index: number): string =>
+      pattern.placeholders
+        ? `(?:${expressionFor(pattern.placeholders[index])})`
+        : pattern.numbered
+          ? `\\d{${PART_DIGITS}}`
+          : '.*';
+    expression = new RegExp(`^${quoted.reduce((source, text, index) => source + wildcard(index - 1) + text)}$`, 's');
     expressions.set(pattern, expression);
   }
   return expression.test(name);

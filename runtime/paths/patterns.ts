@@ -1,17 +1,19 @@
+import { asLiteral, isPlaceholder, parseOutputName } from '../plan/output-name.js';
 import { parsePathTemplate } from '../plan/path-template.js';
 import { RefusedError } from '../scheduler/errors.js';
-import { joinSegments, onlyName, type Segment } from './file-set.js';
+import { type NamePattern, onlyName, type Segment } from './file-set.js';
 
 export type Arguments = Readonly<Record<string, string>>;
 
-/** Only what the batch's author wrote can be syntax. An argument is always text. */
-type Token = { readonly text: string } | '/' | '*' | '{' | '|' | '}';
+/** Only what the batch's author wrote can be syntax. An argument is always text. `?` is a gap in an output's name. */
+type Token = { readonly text: string } | '/' | '*' | '{' | '|' | '}' | '?';
 
 const MOST_ALTERNATIVES = 4096;
 
+const split = (text: string, marks: RegExp): Token[] =>
+  text.split(marks).flatMap((piece, index) => (index % 2 ? [piece as Token] : piece ? [{ text: piece }] : []));
+
 function tokenize(template: string, given: Arguments, syntax: RegExp): Token[] {
-  const split = (text: string, marks: RegExp): Token[] =>
-    text.split(marks).flatMap((piece, index) => (index % 2 ? [piece as Token] : piece ? [{ text: piece }] : []));
   return parsePathTemplate(template).flatMap((part) => {
     if (part.kind === 'literal') return split(part.text, syntax);
     if (Object.hasOwn(given, part.name)) return split(given[part.name], /(\/)/);
@@ -46,10 +48,10 @@ function expandAlternatives(tokens: readonly Token[], template: string): (readon
 const textOf = (tokens: readonly Token[]): string =>
   tokens.map((token) => (typeof token === 'string' ? token : token.text)).join('');
 
-function segmentsOf(tokens: readonly Token[], template: string): Segment[] {
+function segmentsOf(tokens: readonly Token[], template: string, wildcard: Token = '*'): Segment[] {
   const segments = splitAt(tokens, '/').map((name): Segment => {
     if (name.length === 2 && name.every((token) => token === '*')) return '**';
-    return { literals: splitAt(name, '*').map(textOf) };
+    return { literals: splitAt(name, wildcard).map(textOf) };
   });
   if (segments.some((segment) => onlyName(segment) === '..')) {
     throw new RefusedError(`The path '${template}' leads out of its folder with '..'. Use --root or --mount instead.`);
@@ -66,14 +68,24 @@ export const fillGlob = (template: string, given: Arguments): Segment[][] =>
   expandAlternatives(tokenize(template, given, /([/*{|}])/), template).map((tokens) => segmentsOf(tokens, template));
 
 /** An output's pattern, whose `*` is the number of a part. */
-export const fillOutputPattern = (template: string, given: Arguments): Segment[] =>
-  segmentsOf(tokenize(template, given, /([/*])/), template).map((segment) =>
-    segment === '**' || segment.literals.length === 1 ? segment : { ...segment, numbered: true },
+export function fillOutputPattern(template: string, given: Arguments): Segment[] {
+  const pieces = tokenize(template, given, /([^]+)/).flatMap((token) =>
+    typeof token === 'object' ? [token.text] : parseOutputName(token),
   );
+  const placeholders = pieces.filter(isPlaceholder);
+  const tokens = pieces.flatMap((piece): Token[] => (typeof piece === 'string' ? split(piece, /(\/)/) : ['?']));
+  return segmentsOf(tokens, template, '?').map((segment) => {
+    const { literals } = segment as NamePattern;
+    if (literals.length === 1) return segment;
+    if (placeholders.length === 0) return { literals, numbered: true };
+    return { literals, placeholders: placeholders.splice(0, literals.length - 1) };
+  });
+}
 
-/**
- * The engine takes a pattern as text, in which an argument's characters could pass for syntax. They can be left out,
- * since staged files take their real names when they are published.
- */
+/** The engine takes a pattern as text, in which an argument's characters must not pass for syntax. */
 export const patternForEngine = (segments: readonly Segment[]): string =>
-  joinSegments(segments, (literals) => literals.map((text) => text.replace(/[*{}[\]$]/g, '_')).join('*'));
+  (segments as NamePattern[])
+    .map(({ literals, placeholders }) =>
+      literals.map(asLiteral).reduce((name, text, index) => name + (placeholders?.[index - 1].source ?? '*') + text),
+    )
+    .join('/');

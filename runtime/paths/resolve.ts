@@ -1,7 +1,7 @@
 import { hasFiles, type Jobflow, type Parameter } from '../plan/plan.js';
 import { RefusedError } from '../scheduler/errors.js';
 import { generationOf, ledgerPath } from '../state/ledger.js';
-import { join } from '../storage/path.js';
+import { join, namesIn } from '../storage/path.js';
 import type { Storage } from '../storage/storage.js';
 import { type FileSet, literalName, oneFile, onlyName, type Segment } from './file-set.js';
 import { type Arguments, fillGlob, fillOutputPattern, fillPath } from './patterns.js';
@@ -23,6 +23,8 @@ export interface OutputPaths {
   readonly port: string;
   readonly set: FileSet;
   readonly deletes: readonly FileSet[];
+  /** Whether the files of `set` stay, if the jobflow does not write them again. */
+  readonly keepsStale: boolean;
 }
 
 export interface StatePaths {
@@ -71,7 +73,8 @@ export async function resolvePaths(
     );
     const folders = segments.slice(0, fixed).map((segment) => onlyName(segment)!);
     const directory = await storage.realPath(join(locate(layout, fillPath(port.basePath, given)), ...folders));
-    return { directory, segments: segments.slice(fixed) };
+    const logical = [...fillPath(port.basePath, given), ...folders].join('/');
+    return { directory, segments: segments.slice(fixed), logical };
   };
   // A folder that matches a delete pattern goes with all that it holds.
   const withContents = (set: FileSet): FileSet => ({ ...set, segments: [...set.segments, '**'] });
@@ -85,7 +88,12 @@ export async function resolvePaths(
   const outputs = fileExports.map(async (port): Promise<OutputPaths> => {
     const doomed = port.deletePatterns.flatMap((pattern) => fillGlob(pattern, given));
     const deletes = (await Promise.all(doomed.map((segments) => fileSet(port, segments)))).map(withContents);
-    return { port: port.name, set: await fileSet(port, fillOutputPattern(port.resourcePattern, given)), deletes };
+    return {
+      port: port.name,
+      set: await fileSet(port, fillOutputPattern(port.resourcePattern, given)),
+      deletes,
+      keepsStale: port.stale === 'keep',
+    };
   });
   const resolved = await Promise.all([Promise.all(inputs), Promise.all(outputs)]);
   const states: StatePaths[] = [];
@@ -95,9 +103,18 @@ export async function resolvePaths(
     const { directory, segments } = output.set;
     const generation = generationOf(state, given, parameters);
     states.push({ name: state.name, generation, ledger: ledgerPath(directory, onlyName(segments[0])!) });
-    return { ...output, set: { directory, segments: [literalName(generation), ...segments] } };
+    return { ...output, set: { ...output.set, segments: [literalName(generation), ...segments] } };
   });
   return { jobflow, arguments: given, inputs: resolved[0], outputs: placed, states };
+}
+
+/** An input file's name as the batch knows it: the base path and the path below it. */
+export function logicalName({ inputs, outputs }: FlowPaths, port: string, path: string): string {
+  // A state's previous generation lies in the folder of its output.
+  const sets = [...(inputs.find((input) => input.port === port)?.sets ?? []), ...outputs.map(({ set }) => set)];
+  const names = namesIn(path);
+  const set = sets.find(({ directory }) => namesIn(directory).every((name, index) => name === names[index]))!;
+  return [set.logical, ...names.slice(namesIn(set.directory).length)].filter(Boolean).join('/');
 }
 
 /** The files that a jobflow may write or delete. */
@@ -108,4 +125,6 @@ export const claimsOf = ({ outputs, states }: FlowPaths): FileSet[] => [
 
 /** The files that go unless the jobflow writes them again: those of its delete patterns, and its old parts. */
 export const sweepsOf = ({ outputs }: FlowPaths): FileSet[] =>
-  outputs.flatMap(({ set, deletes }) => (set.segments.every(onlyName) ? deletes : [set, ...deletes]));
+  outputs.flatMap(({ set, deletes, keepsStale }) =>
+    keepsStale || set.segments.every(onlyName) ? deletes : [set, ...deletes],
+  );

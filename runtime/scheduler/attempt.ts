@@ -14,7 +14,7 @@ import type {
 import { JobError } from '../engine/job-error.js';
 import { MOST_PARTS, onlyName, outputFile, showFileSet } from '../paths/file-set.js';
 import { patternForEngine } from '../paths/patterns.js';
-import { type FlowPaths, sweepsOf } from '../paths/resolve.js';
+import { type FlowPaths, logicalName, sweepsOf } from '../paths/resolve.js';
 import { openGenerations } from '../state/generation.js';
 import { join } from '../storage/path.js';
 import type { Storage } from '../storage/storage.js';
@@ -136,7 +136,7 @@ function execute(
     inputs: Object.fromEntries(
       Array.from(inputs, ([port, files]) => [
         port,
-        { kind: 'files', files: files.map(({ path, name, size }) => ({ path, name, size })) },
+        { kind: 'files', files: files.map(({ path, name = path, size }) => ({ path, size, name: logicalName(paths, port, name) })) },
       ]),
     ),
     outputs: Object.fromEntries(outputs),
@@ -160,13 +160,14 @@ function stagedFiles(
 ): StagedFile[] {
   return paths.outputs.flatMap(({ port, set }) => {
     const files = result.outputs[port].files.toSorted((a, b) => a.length - b.length || (a < b ? -1 : 1));
-    if (files.length > (set.segments.every(onlyName) ? 1 : MOST_PARTS)) {
+    const isNamedByRecords = set.segments.some((segment) => segment !== '**' && segment.placeholders);
+    if (!isNamedByRecords && files.length > (set.segments.every(onlyName) ? 1 : MOST_PARTS)) {
       throw new JobError(`The output ${port} has ${files.length} files, more than ${showFileSet(set)} can name.`);
     }
     return files.map((file, index) => ({
       place: set.directory,
       staged: join(directories.get(port)!, file),
-      target: outputFile(set, index),
+      target: isNamedByRecords ? join(set.directory, file) : outputFile(set, index),
     }));
   });
 }

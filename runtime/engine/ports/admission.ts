@@ -32,6 +32,8 @@ export class Admission {
   readonly output: RowOutput;
   /** What the reader has to fill. */
   readonly columns: readonly Slot[];
+  /** If set, it is shown every row before the filter is, with the path of its file. */
+  tally: ((file: string, row: Address) => void) | undefined;
   private readonly pseudoColumns: readonly Slot[];
   private readonly rejects: RowOutput | undefined;
   private readonly readRecord: RecordReader;
@@ -83,7 +85,7 @@ export class Admission {
 
   send(count: number, originOf: (record: number) => Origin): void {
     const { output, faults, task } = this;
-    const isWhole = faults.size === 0 && !this.options.filterRecord;
+    const isWhole = faults.size === 0 && !this.options.filterRecord && !this.tally;
     if (this.pseudoColumns.length > 0) this.fillPseudoColumns(count, originOf);
     this.records += count;
     task.recordsRead += count;
@@ -142,7 +144,8 @@ export class Admission {
       const fault = faults.get(record);
       if (fault === NO_RECORD) continue;
       if (fault) this.setAside(fault, originOf(record));
-      else if (this.passesFilter(row)) task.heap.setItem(output.list, kept++, row);
+      else this.tally?.(this.file!.path, row);
+      if (!fault && this.passesFilter(row)) task.heap.setItem(output.list, kept++, row);
     }
     faults.clear();
     return kept;

@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Address } from '../../kernel/kernel.js';
 import type { ExportStep } from '../../plan/steps.js';
 import type { Layout } from '../rows/layout.js';
 import type { Consumer } from '../rows/row-output.js';
 import type { Chunk, Destination } from '../tasks/protocol.js';
 import type { Task } from '../tasks/task.js';
 import { chunkBuilders, type ChunkBuilder } from './chunk-builders.js';
+import { ControlTotals } from './control-totals.js';
+import { byFileName } from './file-names.js';
 import { contextOf, loadDefinition, type AnyExporter } from './port-code.js';
-import { exportedFields, PART } from './route.js';
+import { exportedFields, fixedNameOf } from './route.js';
 
 /** How many of a task's notices may wait to be written. */
 const LONGEST_BACKLOG = 8;
@@ -48,16 +51,20 @@ export async function loadChunkSink(
 
   return (layout) => {
     const newBuilder = chunkBuilders(task, port, layout, definition, context);
-    const name = pattern.replaceAll('*', PART);
+    const tally = ControlTotals.of(context.options, task.jobflow.models[port.model])?.counter(task, step.id, layout);
     task.afterEachMorsel(() => send(true));
     if (!task.link.mayBlock)
       task.betweenMorsels(async () => {
         while (isHeldBack()) await sleep(1);
       });
-    return (rows, count) => {
+    const take = (name: string, rows: Address, count: number): void => {
+      for (let i = 0; tally && i < count; i++) tally(name, task.heap.item(rows, i));
       if (!builders.has(name)) builders.set(name, newBuilder());
       bytes += builders.get(name)!.add(rows, count);
       if (bytes >= task.tuning.partBytes) send(false);
     };
+    const fixedName = fixedNameOf(pattern);
+    if (fixedName === undefined) return byFileName(task, layout, pattern, take);
+    return (rows, count) => take(fixedName, rows, count);
   };
 }

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import type { ColumnOptions } from '../../../dsl/io/index.js';
-import { CellError, parseCell, type CellOptions } from '../../formats/cells/index.js';
+import { CellError, checkDateFormat, parseCell, type CellOptions } from '../../formats/cells/index.js';
 import { COLUMN_TYPES } from '../../formats/delimited/dialect.js';
 import * as abi from '../../kernel/abi.js';
 import type { Address } from '../../kernel/kernel.js';
@@ -66,6 +66,7 @@ export class ColumnDecoder {
       admission.output.layout.stride,
       ...[0, 0, 0, 0, 0],
     ]);
+    if (format !== undefined && COLUMN_TYPES[slot.type] >= abi.DATE_COLUMN) checkDateFormat(format);
     this.place = { column: slot.column };
     this.cellOptions = { format, decimalMark, separator: syntax.separator };
     this.skipsKernel = COLUMN_TYPES[slot.type] >= abi.DATE_COLUMN && !KERNEL_DATE_FORMAT.test(format ?? 'yyyy-MM-dd');

@@ -126,8 +126,7 @@ export class RowIntake implements Intake {
   }
 
   private decodeText(decoder: ColumnDecoder, column: TextColumn, first: number, count: number, copy: TextCopy): void {
-    const { starts, ends } = column;
-    const { bytes } = this.admission.task.heap;
+    const { bytes, starts, ends } = column;
     for (let i = 0; i < count; i++) {
       if (starts[first + i] < 0) this.setRange(i, this.scratch, this.scratch);
       else this.setRange(i, copy.origin + starts[first + i], copy.origin + ends[first + i]);
@@ -138,9 +137,11 @@ export class RowIntake implements Intake {
     );
     if (decoder.slot.type !== 'string') return;
     for (let i = 0; i < count; i++) {
-      if (starts[first + i] < 0) decoder.parse(i, null);
-      else if (!copy.isValid && !isWholeText(bytes, copy.origin + starts[first + i], copy.origin + ends[first + i]))
-        decoder.refuse(i, 'The text is not UTF-8. Correct the source.');
+      const [start, end] = [starts[first + i], ends[first + i]];
+      if (start < 0) decoder.parse(i, null);
+      else if (copy.isValid && !continuesCharacter(bytes[start]) && !continuesCharacter(bytes[end])) continue;
+      else if (!isWholeText(bytes, start, end))
+        decoder.refuse(i, 'The text is not UTF-8, or starts or ends in the middle of a character.');
     }
   }
 
@@ -191,7 +192,9 @@ interface TextCopy {
   readonly isValid: boolean;
 }
 
-function isWholeText(bytes: Buffer, start: Address, end: Address): boolean {
+const continuesCharacter = (byte: number): boolean => (byte & 0xc0) === 0x80;
+
+function isWholeText(bytes: Uint8Array, start: number, end: number): boolean {
   for (let at = start; at < end; at++) if (bytes[at] >= 0x80) return isUtf8(bytes.subarray(at, end));
   return true;
 }

@@ -7,6 +7,7 @@ import type { Wiring } from '../operators/wiring.js';
 import { Abandoned } from '../tasks/morsels.js';
 import type { Part } from '../tasks/protocol.js';
 import { Admission } from './admission.js';
+import { ControlTotals } from './control-totals.js';
 import { RowIntake } from './intake.js';
 import { contextOf, explainFailure, importedFields, importPortOf, loadDefinition, placeOf } from './port-code.js';
 import type { AnyFormat, AnyImporter } from './port-code.js';
@@ -24,6 +25,8 @@ export async function partReader(
   const port = importPortOf(task.jobflow, step);
   const definition = await loadDefinition<AnyFormat | AnyImporter>(port.format, task.code);
   const admission = new Admission(wiring, step, importedFields(task.jobflow, step, definition), rejected);
+  const { layout } = admission.output;
+  admission.tally = ControlTotals.of(admission.options, layout.model)?.counter(task, step.id, layout);
   const intake = new RowIntake(admission);
   const ending = new AbortController();
   const context = contextOf(task.setting, task.code, port, admission.columns, ending.signal);
@@ -38,9 +41,9 @@ export async function partReader(
 
   async function read({ file, content }: Part): Promise<void> {
     admission.startFile(file);
-    if (isTextPart(content)) return (parser ??= new RecordParser(admission)).parsePart(content);
     intake.isOpen = true;
     try {
+      if (isTextPart(content)) return (parser ??= new RecordParser(admission)).parsePart(content);
       if (!definition.read) throw new Error(`split() gave a part, but ${definition.name} has no read().`);
       const source = file && new LocalSourceFile(file, task.tuning.partBytes);
       const reading = source

@@ -3,17 +3,28 @@
 import type { DelimitedOptions } from '../../../dsl/io/index.js';
 import { optionsOfDelimited, splitsUndecoded } from '../../formats/delimited/dialect.js';
 import type { Field, Model } from '../../plan/model.js';
+import { isPlaceholder, parseOutputName } from '../../plan/output-name.js';
 import type { ExportPort, Format, Jobflow } from '../../plan/plan.js';
 import type { Input, InputFile, Output } from '../api.js';
 import type { Tuning } from '../tuning.js';
 
 /** What a `*` in a file's name becomes. All threads can write one file, so one part is enough. */
-export const PART = '00000';
+const PART = '00000';
+
+/** The name of an output's one file. Undefined if its records choose their files. */
+export function fixedNameOf(pattern: string): string | undefined {
+  const pieces = parseOutputName(pattern);
+  if (pieces.some(isPlaceholder)) return undefined;
+  return pieces.map((piece) => (typeof piece === 'string' ? piece : PART)).join('');
+}
 
 export const isCompressed = (name: string): boolean => /\.gz$/i.test(name);
 
 function delimitedOptionsOf({ kind, options, definedAt }: Format): DelimitedOptions | undefined {
-  return !definedAt && ['csv', 'tsv', 'lines'].includes(kind) ? optionsOfDelimited(kind, options) : undefined;
+  const hasFrames = options?.headerRecord ?? options?.trailerRecord;
+  return !definedAt && !hasFrames && ['csv', 'tsv', 'lines'].includes(kind)
+    ? optionsOfDelimited(kind, options)
+    : undefined;
 }
 
 export function readsDirectly(format: Format, files: readonly InputFile[]): boolean {
@@ -23,7 +34,7 @@ export function readsDirectly(format: Format, files: readonly InputFile[]): bool
 
 export function writesDirectly(format: Format, { pattern }: Output & { kind: 'files' }): boolean {
   const options = delimitedOptionsOf(format);
-  return options !== undefined && !options.charset && !isCompressed(pattern);
+  return options !== undefined && !options.charset && !isCompressed(pattern) && fixedNameOf(pattern) !== undefined;
 }
 
 /** How many morsels each of an input's files is cut into, if it is read directly. */

@@ -1,15 +1,18 @@
 import { join } from 'node:path';
 import { defer, ignoreElements, type Observable } from 'rxjs';
 import type { PortContext, Writer } from '../../../dsl/io/index.js';
+import type { Group } from '../../../dsl/records.js';
+import type { FramedWriteContext } from '../../formats/frames.js';
 import type { ExportPort } from '../../plan/plan.js';
 import type { ExportStep } from '../../plan/steps.js';
 import type { Output, OutputResult, PendingExport, ReportEvent } from '../api.js';
 import { recordsOf } from '../ports/chunk-builders.js';
+import { ControlTotals } from '../ports/control-totals.js';
 import { contextOf, explainFailure, loadDefinition } from '../ports/port-code.js';
 import type { AnyExporter, AnyFormat, Options } from '../ports/port-code.js';
-import { exportedFields, PART } from '../ports/route.js';
+import { exportedFields, fixedNameOf } from '../ports/route.js';
 import { LocalTargetFile } from '../ports/target-file.js';
-import type { ChunksNotice, Destination, TaskResult } from '../tasks/protocol.js';
+import type { ChunksNotice, Destination, Tally, TaskResult } from '../tasks/protocol.js';
 import { ChunkSpool } from './chunk-spool.js';
 import { exportStepsOf, type OpenExport } from './export-file.js';
 import type { PortHost } from './ports.js';
@@ -34,8 +37,10 @@ export class ChunkedExport implements OpenExport {
   private readonly lanes: Lane[];
   private readonly spool: ChunkSpool;
   private readonly context: PortContext<Options>;
-  /** The one file's name; empty for a connector. */
-  private readonly name: string;
+  /** The one file's name; empty for a connector, and undefined if records choose their files. */
+  private readonly name: string | undefined;
+  private readonly tallies: Tally[][] = [];
+  private totalsOf: ((file: string) => Group<never>) | undefined;
   private readonly written: string[] = [];
   private bytes = 0;
   private current: { readonly writer: Writer<unknown>; readonly file?: LocalTargetFile } | undefined;
@@ -57,7 +62,7 @@ export class ChunkedExport implements OpenExport {
     const spoolBytes = Math.min(LARGEST_SPOOL_BYTES, setting.tuning.budgetBytes / 4);
     this.spool = new ChunkSpool(output?.directory ?? setting.spillDirectory, files, spoolBytes);
     this.context = contextOf(setting, code, port, exportedFields(setting.jobflow, port), signal);
-    this.name = output?.pattern.replaceAll('*', PART) ?? '';
+    this.name = fixedNameOf(output?.pattern ?? '');
   }
 
   static async open(host: PortHost, port: ExportPort, output?: Output & { kind: 'files' }): Promise<ChunkedExport> {
@@ -67,7 +72,7 @@ export class ChunkedExport implements OpenExport {
   destinationOf(step: ExportStep): Destination {
     const index = this.indexOf(step.id);
     const isNext = this.lanes.slice(0, index).every(({ isDirect, records }) => isDirect && records !== undefined);
-    this.lanes[index].isDirect = isNext && !(this.definition as AnyExporter).deferred;
+    this.lanes[index].isDirect = isNext && this.name !== undefined && !(this.definition as AnyExporter).deferred;
     return { kind: 'chunks', pattern: this.output?.pattern };
   }
 
@@ -86,10 +91,16 @@ export class ChunkedExport implements OpenExport {
   noteWritten(step: ExportStep, results: readonly TaskResult[]): void {
     const records = results.reduce((sum, { streamCounts }) => sum + streamCounts[step.input], 0);
     this.lanes[this.indexOf(step.id)].records = records;
+    this.tallies.push(results.flatMap(({ tallies }) => tallies[step.id] ?? []));
   }
 
   assemble(): Observable<never> {
-    return defer(() => this.enqueue(() => this.finishFile(this.name))).pipe(ignoreElements());
+    const finishAll = async (): Promise<void> => {
+      const model = this.host.setting.jobflow.models[this.port.model];
+      this.totalsOf = ControlTotals.of(this.context.options, model)?.addUp(this.tallies.flat());
+      for (const name of this.name === undefined ? this.spool.names.sort() : [this.name]) await this.finishFile(name);
+    };
+    return defer(() => this.enqueue(finishAll)).pipe(ignoreElements());
   }
 
   close(): OutputResult {
@@ -145,7 +156,9 @@ export class ChunkedExport implements OpenExport {
   }
 
   private async open(name: string): Promise<NonNullable<typeof this.current>> {
-    const { output, context } = this;
+    const { output } = this;
+    const context: FramedWriteContext<Options> = { ...this.context, totals: () => this.totalsOf!(name) };
+    this.host.signal.throwIfAborted();
     if (!output) return { writer: await (this.definition as AnyExporter).open(context) };
     const file = await LocalTargetFile.create(join(output.directory, name));
     try {

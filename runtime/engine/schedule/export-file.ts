@@ -7,7 +7,7 @@ import type { ExportStep } from '../../plan/steps.js';
 import type { Output, OutputResult, TextRecord } from '../api.js';
 import { openTemporaryFile, writeFully, writingTo } from '../file-io.js';
 import { SIZE_ENTRY_BYTES } from '../ports/ordered-file.js';
-import { exportedFields, PART } from '../ports/route.js';
+import { exportedFields, fixedNameOf } from '../ports/route.js';
 import type { Destination, TaskResult } from '../tasks/protocol.js';
 import { inTurn } from './in-turn.js';
 import type { OpenFiles } from './open-files.js';
@@ -55,7 +55,7 @@ export class ExportFile implements OpenExport {
     if (output.kind === 'records') return;
 
     const { directory } = output;
-    const name = output.pattern.replaceAll('*', PART);
+    const name = fixedNameOf(output.pattern)!;
     const options = optionsOfDelimited(port.format.kind, port.format.options);
     const header = Buffer.from(bomOf(options) + headerRow(options, exportedFields(jobflow, port)));
     this.headerBytes = header.length;

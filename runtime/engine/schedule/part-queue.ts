@@ -1,20 +1,24 @@
-import type { Parts, SplitContext } from '../../../dsl/io/index.js';
+import type { Parts } from '../../../dsl/io/index.js';
+import type { Group } from '../../../dsl/records.js';
 import { optionsOfDelimited } from '../../formats/delimited/dialect.js';
 import { splitDelimited } from '../../formats/delimited/stream.js';
+import type { FramedSplitContext } from '../../formats/frames.js';
 import type { ImportStep } from '../../plan/steps.js';
 import type { InputFile } from '../api.js';
 import { MOST_MORSELS } from '../exchange/exchange-sink.js';
+import { ControlTotals } from '../ports/control-totals.js';
 import {
   contextOf,
   explainFailure,
   importedFields,
   importPortOf,
   loadDefinition,
+  optionsOf,
   placeOf,
 } from '../ports/port-code.js';
 import type { AnyFormat, AnyImporter, Options } from '../ports/port-code.js';
 import { LocalSourceFile } from '../ports/source-file.js';
-import type { Part, PartAnswer } from '../tasks/protocol.js';
+import type { Part, PartAnswer, TaskResult } from '../tasks/protocol.js';
 import type { PortHost } from './ports.js';
 
 /**
@@ -24,6 +28,7 @@ import type { PortHost } from './ports.js';
 export class PartQueue {
   private readonly parts: AsyncGenerator<Part>;
   private readonly answers = new Map<number, Promise<PartAnswer>>();
+  private readonly checks: { readonly file: InputFile; check(records: Group<never>): void }[] = [];
   private made = 0;
   private source: LocalSourceFile | undefined;
   private finishedBytes = 0;
@@ -50,6 +55,21 @@ export class PartQueue {
     const answer = this.answers.get(morsel)!;
     this.answers.delete(morsel);
     return answer;
+  }
+
+  /** Compares each file's trailer with what the tasks counted. */
+  checkTotals(results: readonly TaskResult[]): void {
+    const { setting, code, inContext } = this.host;
+    const { format, model } = importPortOf(setting.jobflow, this.step);
+    const totals = inContext(() => ControlTotals.of(optionsOf(format, code), setting.jobflow.models[model]));
+    const groupOf = totals?.addUp(results.flatMap(({ tallies }) => tallies[this.step.id]));
+    for (const { file, check } of this.checks) {
+      try {
+        inContext(() => check(groupOf!(file.path)));
+      } catch (error) {
+        throw explainFailure(file.path, error, code);
+      }
+    }
   }
 
   get bytesRead(): number {
@@ -87,8 +107,9 @@ export class PartQueue {
     const definition = await loadDefinition<AnyFormat | AnyImporter>(port.format, code);
     const fields = importedFields(jobflow, this.step, definition).filter(({ pseudo }) => !pseudo);
     const model = jobflow.models[port.model].name;
-    const context: SplitContext<Options> = {
+    const context: FramedSplitContext<Options> = {
       ...contextOf(setting, code, port, fields, signal),
+      checkTotals: (check) => this.checks.push({ file: this.source!.input, check }),
       delimited: (bytes, options = {}) =>
         splitDelimited(bytes, optionsOfDelimited('csv', options), {
           model,

@@ -136,6 +136,7 @@ export class Ports {
   }
 
   noteDone({ steps }: Stage, results: readonly TaskResult[]): void {
+    this.reading?.queue.checkTotals(results);
     this.reading = undefined;
     for (const step of steps) if (step.kind === 'export') this.exports.get(step.port)!.noteWritten(step, results);
   }

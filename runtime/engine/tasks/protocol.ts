@@ -106,6 +106,13 @@ export interface OfMorsel<T> {
   readonly items: readonly T[];
 }
 
+/** One task's share of a file's control totals, as text. */
+export interface Tally {
+  readonly file: string;
+  readonly count: number;
+  readonly texts: readonly (string | null)[];
+}
+
 export interface TaskResult {
   readonly streamCounts: Record<number, number>;
   readonly plainCalls: Record<string, number>;
@@ -115,6 +122,8 @@ export interface TaskResult {
   /** By the id of the export step. */
   readonly written: Record<string, { bytes: number; collected: OfMorsel<TextRecord>[] }>;
   readonly sequences?: Map<string, number>;
+  /** By the id of the import or export step. */
+  readonly tallies: Record<string, Tally[]>;
   spilledBytes: number;
 }
 

@@ -18,6 +18,7 @@ export class Task {
     tableBlocks: [],
     pages: [],
     written: {},
+    tallies: {},
     spilledBytes: 0,
   };
   morsel = 0;

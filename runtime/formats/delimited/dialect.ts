@@ -30,7 +30,7 @@ export function optionsOfDelimited(kind: string, given: DelimitedOptions = {}): 
   const charset = charsetNamed(given.charset);
   if (kind === 'lines') return { header: false, separator: '', quote: null, lineEnd, bom, charset };
   return {
-    ...{ header: header ?? true, separator: separator ?? (kind === 'tsv' ? '\t' : undefined) },
+    ...{ header: header ?? !('headerRecord' in given), separator: separator ?? (kind === 'tsv' ? '\t' : undefined) },
     ...{ quote, escapes, lineEnd, bom, multiline, charset, format, decimalMark, fields },
     nullText: nullText ?? (escapes && '\\N'),
   };

@@ -175,6 +175,7 @@ export class RecordParser {
   /** Two stray quotes in one column make sound CSV, in which the rows between them have become one cell. */
   private checkLineBreaks(count: number): void {
     const { dialect, names, indexes } = this.heading;
+    const nulls = ['', ...this.decoders.map(({ spelling }) => spelling.nullText)];
     const fits = (row: string[]): boolean =>
       this.decoders.every((decoder, i) => {
         const text = this.textOf(row[indexes[i]].replaceAll(dialect.quote, ''), decoder);
@@ -189,7 +190,11 @@ export class RecordParser {
     for (let record = 0; record < count; record++) {
       const start = this.startOf(record * names.length);
       const breaks = this.heap.kernel.countLines(start, this.heap.item(this.contentEnds, record));
-      if (breaks === 0 || !rowsWithin(this.rawCells(record), dialect)?.every(fits)) continue;
+      if (breaks === 0) continue;
+      const cells = this.rawCells(record);
+      // Beside nothing but nulls, a writer has no way to show that it meant the quotes.
+      const isAlone = cells.filter((cell) => !nulls.includes(cell)).length === 1;
+      if (isAlone || !rowsWithin(cells, dialect)?.every(fits)) continue;
       throw new LineError(
         this.lineAt(start),
         `A quote opens here and closes on line ${this.lineAt(start) + breaks}, but each of these lines looks like a ` +

@@ -11,6 +11,8 @@ export interface TextPart extends DelimitedPart {
   readonly heading: Heading;
   readonly bytes: Uint8Array;
   readonly firstLine: number;
+  /** On a file's first part, if it has a header: all up to the end of that. */
+  readonly preamble?: Uint8Array;
 }
 
 export const isTextPart = (part: unknown): part is TextPart => Object(part).delimitedPart === true;
@@ -43,17 +45,20 @@ export async function* splitDelimited(
       const end = first + backlog.length - Number(!isAtEnd);
       const tokenizerOf = tokenizers(scope);
       let start = first;
+      let preamble: Uint8Array | undefined;
       if (!heading) {
         const isFinal = isAtEnd || backlog.length >= HEADER_SEARCH_BYTES;
         heading = findHeading({ heap, tokenizerOf, options, ...wanted }, first, end, isFinal);
         if (!heading) return undefined;
-        start += backlog.take(heading.dataStart).length;
+        start += heading.dataStart;
+        const skipped = backlog.take(heading.dataStart);
+        if (options.header) preamble = new Uint8Array(skipped);
       }
       const recordsEnd = tokenizerOf(heading.dialect).lastRecordEnd(start, end);
       const firstLine = line + heap.kernel.countLines(first, start);
       line = firstLine + heap.kernel.countLines(start, recordsEnd);
       const bytes = backlog.take(recordsEnd - start);
-      return bytes.length > 0 ? { delimitedPart: true, heading, bytes, firstLine } : undefined;
+      return bytes.length > 0 || preamble ? { delimitedPart: true, heading, bytes, firstLine, preamble } : undefined;
     } finally {
       scope.close();
     }

@@ -74,12 +74,12 @@ export const BATCHES: Case[] = [
   [
     'a field in an output name',
     exporting(file('{store}')),
-    "SU4009 at \"'{store}.csv'\": An output's name cannot hold '{store}': names from fields or random numbers are not supported.",
+    "SU4009 at \"'{store}.csv'\": '{store}.csv' does not say what becomes of matching files that a run does not write.",
   ],
   [
-    'a random number in an output name',
-    exporting(file('part[0..9]')),
-    "SU4009 at \"'part[0..9].csv'\": An output's name cannot hold '[0..9]': names from fields or random numbers are not supported.",
+    'a backward range in an output name',
+    exporting(file('part[9..0]')),
+    "SU4009 at \"'part[9..0].csv'\": '[9..0]' is not a range of parts.",
   ],
   [
     'parts with an order',

@@ -1,0 +1,86 @@
+// What the options of delimited and fixed-width files have in common.
+import type { Frames } from '../../dsl/io/index.js';
+import type { Field } from '../../runtime/plan/model.js';
+import { spanOfLiteral } from '../declarations.js';
+import type { Problems } from '../diagnostics/problems.js';
+import { suggestion } from '../diagnostics/wording.js';
+import { ANYTHING, checkOptions, FUNCTION, oneOf, required, TEXT, type OptionRules } from './options.js';
+import type { PortSource } from './ports.js';
+
+export const OBJECT: OptionRules[string] = {
+  accepts: (value) => typeof value === 'object' && value !== null,
+  form: 'an object',
+};
+
+export const textOfUpTo = (bytes: number, form: string, least = 1): OptionRules[string] => ({
+  accepts: (value) =>
+    typeof value === 'string' && value.length >= least && Buffer.byteLength(value) <= bytes && !/[\r\n]/.test(value),
+  form,
+});
+
+export const lineEnds = (...others: string[]): OptionRules[string] => ({
+  accepts: (value) => ['\n', '\r\n', '\r', ...others].includes(value as string),
+  form: "a line end, such as '\\n' or '\\r\\n'",
+});
+
+export const COLUMN_RULES: OptionRules = {
+  format: TEXT,
+  decimalMark: oneOf('.', ','),
+  nullText: textOfUpTo(30, 'text of up to 30 bytes, on one line', 0),
+};
+
+export const TEXT_FILE_RULES: OptionRules = {
+  ...COLUMN_RULES,
+  charset: TEXT,
+  headerRecord: OBJECT,
+  trailerRecord: OBJECT,
+};
+
+export const refuseOption = (
+  problems: Problems,
+  { place }: PortSource,
+  at: unknown,
+  message: string,
+  fix: string | undefined,
+): undefined => problems.report({ code: 'SU4010', at: spanOfLiteral(place, at), message, fix });
+
+/** One kind of record in a file: its own, or a header or a trailer. */
+export interface RecordKind<Column> {
+  readonly model: string;
+  readonly fields: readonly Field[];
+  /** Its `fields` option. */
+  readonly given: Readonly<Record<string, Column>>;
+}
+
+/** Checks the header and trailer records, and that each `fields` option names only what its model has. */
+export function recordKindsOf<Column>(
+  problems: Problems,
+  port: PortSource,
+  fields: readonly Field[],
+  direction: 'import' | 'export',
+): RecordKind<Column>[] {
+  const options = port.description.options as Frames<Column> & { fields?: Record<string, Column> };
+  const { headerRecord = [], trailerRecord = [] } = options;
+  const kinds = [{ model: port.model.name, fields, given: options.fields ?? {} }];
+  const rules = { model: required(ANYTHING), values: FUNCTION, fields: OBJECT };
+  for (const frame of [headerRecord, trailerRecord].flat()) {
+    if (!checkOptions(problems, 'a header or trailer record', frame, rules, port.place)) continue;
+    const model = port.modelOf?.(frame.model, 'The model of a header or trailer record');
+    if (model) kinds.push({ model: model.name, fields: model.fields, given: frame.fields ?? {} });
+  }
+  if (direction === 'import' && options.trailerRecord && port.description.options.rejects)
+    refuseOption(
+      problems,
+      port,
+      undefined,
+      'Control totals cannot be checked if rows are set aside.',
+      'Remove rejects or trailerRecord.',
+    );
+
+  kinds.forEach(({ model, given, fields: own }, index) => {
+    const names = (index === 0 ? port.model.fields : own).map(({ name }) => name);
+    for (const name of Object.keys(given).filter((key) => !names.includes(key)))
+      refuseOption(problems, port, name, `'${model}' has no field '${name}'.`, suggestion(name, names));
+  });
+  return kinds;
+}

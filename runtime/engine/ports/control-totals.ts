@@ -1,0 +1,131 @@
+import type { Group } from '../../../dsl/records.js';
+import { compareText, Decimal, type FieldValue } from '../../../dsl/values/index.js';
+import { formatCell, parseCell } from '../../formats/cells/index.js';
+import type { Address } from '../../kernel/kernel.js';
+import type { Field, FieldType, Model } from '../../plan/model.js';
+import { framesOf, type FramedOptions } from '../../formats/frames.js';
+import { JobError } from '../job-error.js';
+import { slotOf, type Layout } from '../rows/layout.js';
+import type { Tally } from '../tasks/protocol.js';
+import type { Task } from '../tasks/task.js';
+
+type Kind = 'sum' | 'min' | 'max';
+type Value = FieldValue | null;
+
+interface Total {
+  readonly kind: Kind;
+  readonly field: Field;
+}
+
+const SAMPLES: Partial<Record<FieldType, string>> = {
+  date: '2000-01-01',
+  datetime: '2000-01-01',
+  instant: '2000-01-01T00:00:00Z',
+};
+
+/** Sums are kept as decimals, which cannot overflow. */
+const storedAs = ({ kind, field }: Total): Pick<Field, 'type'> => (kind === 'sum' ? { type: 'decimal' } : field);
+
+function compare(a: FieldValue, b: FieldValue): number {
+  if (typeof a === 'string') return compareText(a, b as string);
+  return typeof a === 'object' ? (a as Decimal).compare(b as Decimal) : Number(a > b) - Number(a < b);
+}
+
+function combine(kind: Kind, total: Value, value: Value): Value {
+  if (value === null) return total;
+  if (kind === 'sum') return ((total ?? Decimal.ZERO) as Decimal).plus(Decimal.of(value as Decimal));
+  return total === null || compare(value, total) * (kind === 'min' ? -1 : 1) > 0 ? value : total;
+}
+
+/** What a port's trailer records ask about each file. Every thread tallies its own rows, and the main one adds up. */
+export class ControlTotals {
+  private readonly totals: Total[] = [];
+
+  private constructor(private readonly model: Model) {}
+
+  /** Undefined if the port has no trailer. Each `values` function is tried once, to see which totals it asks for. */
+  static of(options: object, model: Model): ControlTotals | undefined {
+    const { trailers } = framesOf(options as FramedOptions);
+    if (trailers.length === 0) return undefined;
+    const wanted = new ControlTotals(model);
+    const trial = wanted.group(1, (total) => {
+      if (wanted.indexOf(total) < 0) wanted.totals.push(total);
+      return parseCell(total.field.values?.[0] ?? SAMPLES[total.field.type] ?? '1', total.field);
+    });
+    for (const { values } of trailers) {
+      try {
+        values?.(trial as never);
+      } catch {
+        // The sample values may be the cause. A real fault shows again with the real totals.
+      }
+    }
+    return wanted;
+  }
+
+  /** Returns what counts one row towards a file. The tallies go into the task's result, under the step's id. */
+  counter(task: Task, step: string, layout: Layout): (file: string, row: Address) => void {
+    const { totals } = this;
+    const slots = totals.map(({ field }) => slotOf(layout, field.name));
+    const files = new Map<string, { count: number; values: Value[] }>();
+    task.afterLastMorsel(() => {
+      task.result.tallies[step] = Array.from(files, ([file, { count, values }]) => {
+        const texts = values.map((value, i) => (value === null ? null : formatCell(value, storedAs(totals[i]))));
+        return { file, count, texts };
+      });
+    });
+    return (file, row) => {
+      if (!files.has(file)) files.set(file, { count: 0, values: totals.map(() => null) });
+      const tally = files.get(file)!;
+      tally.count++;
+      slots.forEach(({ type, offset }, i) => {
+        tally.values[i] = combine(totals[i].kind, tally.values[i], task.heap.cells[type].read(row + offset));
+      });
+    };
+  }
+
+  /** Gives each file's group. */
+  addUp(tallies: readonly Tally[]): (file: string) => Group<never> {
+    const byFile = new Map<string, Tally[]>();
+    for (const tally of tallies) if (!byFile.get(tally.file)?.push(tally)) byFile.set(tally.file, [tally]);
+    return (file) => {
+      const shares = byFile.get(file) ?? [];
+      const count = shares.reduce((sum, share) => sum + share.count, 0);
+      return this.group(count, (total) => {
+        const index = this.indexOf(total);
+        if (index < 0)
+          throw new JobError(
+            `A trailer must ask for the same totals every time, but ${total.kind}('${total.field.name}') is new.`,
+          );
+        const value = shares
+          .map(({ texts }) =>
+            texts[index] === null ? null : parseCell(texts[index], storedAs(total), { decimalMark: '.' }),
+          )
+          .reduce((sum, share) => combine(total.kind, sum, share), null);
+        return total.kind === 'sum' ? parseCell(String(value ?? 0), total.field, { decimalMark: '.' }) : value;
+      });
+    };
+  }
+
+  private indexOf({ kind, field }: Total): number {
+    return this.totals.findIndex((total) => total.kind === kind && total.field === field);
+  }
+
+  private group(count: number, valueOf: (total: Total) => Value): Group<never> {
+    const asking =
+      (kind: Kind) =>
+      (name: string): Value => {
+        const field = this.model.fields.find((candidate) => candidate.name === name);
+        if (!field) throw new JobError(`A trailer asks for '${name}', which is no field of ${this.model.name}.`);
+        if (kind === 'sum' && !['int', 'bigint', 'decimal'].includes(field.type))
+          throw new JobError(
+            `A control total must be exact, and the sum of '${name}' is not. Declare it as Decimal or Int.`,
+          );
+        return valueOf({ kind, field });
+      };
+    const refuse = (): never => {
+      throw new JobError('A trailer can ask for count, sum, min and max only.');
+    };
+    const group = { count: () => count, sum: asking('sum'), min: asking('min'), max: asking('max') };
+    return { ...group, any: refuse, countDistinct: refuse } as unknown as Group<never>;
+  }
+}

@@ -1,0 +1,96 @@
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { csv, fixedWidth, lines, tsv } from '../../../dsl/index.js';
+import { read, write } from './harness.js';
+
+const text = (characters) => fc.string({ unit: fc.constantFrom(...characters), maxLength: 20 });
+const TRICKY = [...'ab ,;|\t"\'\\\r\n.-:0NUL日'];
+const moment = fc.date({ min: new Date('0001-01-01'), max: new Date('9999-12-31'), noInvalidDate: true });
+const fraction = fc.constantFrom('', '.5', '.000001', '.123456');
+const seconds = moment.map((date) => date.toISOString().slice(0, 19));
+
+/** Values as their canonical text. */
+const VALUES = {
+  int: fc.maxSafeInteger().map(String),
+  bigint: fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n).map(String),
+  number: fc.oneof(fc.double(), fc.constant(1.234)).map((value) => (Object.is(value, -0) ? '-0' : String(value))),
+  boolean: fc.boolean().map(String),
+  decimal: fc.oneof(
+    fc.constantFrom('1.234', '0.00', '-12.500'),
+    fc.tuple(fc.bigInt(1n, 10n ** 25n), fc.stringMatching(/^(\.\d{1,24})?$/)).map(([whole, rest]) => whole + rest),
+  ),
+  date: seconds.map((iso) => iso.slice(0, 10)),
+  datetime: fc.tuple(seconds, fraction).map(([iso, rest]) => iso.replace('T', ' ') + rest),
+  instant: fc.tuple(seconds, fraction).map(([iso, rest]) => `${iso}${rest}Z`),
+};
+const TYPES = ['string', ...Object.keys(VALUES)];
+
+const tables = (strings, types = TYPES) =>
+  fc.array(fc.tuple(fc.constantFrom(...types), fc.boolean()), { minLength: 1, maxLength: 5 }).chain((columns) => {
+    const cells = columns.map(([type, nullable]) => {
+      const values = VALUES[type] ?? strings;
+      return nullable ? fc.option(values, { freq: 2 }) : values;
+    });
+    return fc.record({
+      fields: fc.constant(columns.map(([type, nullable], i) => `c${i}:${type}${nullable ? '?' : ''}`).join(' ')),
+      records: fc.array(fc.tuple(...cells), { maxLength: 12 }),
+    });
+  });
+
+function roundTrips(
+  title,
+  optionsFor,
+  { format = csv, name = 'data', table = tables(text(TRICKY)), numRuns = 60 } = {},
+) {
+  it(title, () =>
+    fc.assert(
+      fc.asyncProperty(table, async ({ fields, records }) => {
+        const options = typeof optionsFor === 'function' ? optionsFor(fields) : optionsFor;
+        const file = await write(fields, records, options, { format, name });
+        expect(await read(fields, file, options, { format, name }), JSON.stringify(String(file))).to.eql(records);
+      }),
+      { seed: 7, numRuns },
+    ),
+  );
+}
+
+describe('what is written reads back the same', () => {
+  roundTrips('as CSV', {}, { numRuns: 200 });
+  roundTrips('where text looks like records', {}, { table: tables(text([...'a,\n']), ['string']), numRuns: 300 });
+  roundTrips('without a header, with CRLF and a BOM', { header: false, lineEnd: '\r\n', bom: true });
+  roundTrips('with CR and single quotes', { lineEnd: '\r', quote: "'" });
+  roundTrips('with semicolons and points', { separator: ';', decimalMark: '.' });
+  roundTrips('with semicolons and commas', { separator: ';', decimalMark: ',', format: 'dd.MM.yyyy' });
+  roundTrips('with commas for both', { decimalMark: ',' });
+  roundTrips('with a separator that values hold', { separator: '-' });
+  roundTrips('with a long separator', { separator: '|;|' });
+  roundTrips('with a separator outside ASCII', { separator: '日' });
+  roundTrips('with a null text', { nullText: 'N' });
+  roundTrips('with a null text that is a value', { nullText: '0' });
+  roundTrips('with a pattern for times', { format: 'yyyyMMddHHmmss.SSSSSSXXX' });
+  roundTrips('as TSV', {}, { format: tsv });
+  roundTrips('as a MySQL dump', { escapes: 'mysql' }, { format: tsv, numRuns: 150 });
+  roundTrips('with escapes and quotes', { escapes: 'mysql', quote: '"' });
+  roundTrips('compressed', {}, { name: 'data.gz' });
+  for (const charset of ['CP932', 'EUC-JP', 'UTF-16', 'UTF-16BE']) roundTrips(`in ${charset}`, { charset });
+  roundTrips(
+    'in CP932, with bytes that are also the second half of a character',
+    { charset: 'CP932', separator: '|', escapes: 'mysql' },
+    { table: tables(text([...'表ポ|\\a'])) },
+  );
+
+  const oneColumn = fc.record({ fields: fc.constant('text'), records: fc.array(fc.tuple(text([...'a ,"\t日']))) });
+  roundTrips('as lines', {}, { format: lines, table: oneColumn });
+
+  const words = fc.stringMatching(/^[a日"]([ a日,]{0,5}[a日])?$/u);
+  const widths = (fields) => Object.fromEntries(fields.split(' ').map((_, i) => [`c${i}`, 60]));
+  for (const options of [{}, { charset: 'CP932', lineEnd: '', pad: '0' }, { nullText: 'NULL', format: 'yyyyMMdd' }])
+    roundTrips(
+      `in fixed widths, with ${JSON.stringify(options)}`,
+      (fields) => ({ ...options, fields: widths(fields) }),
+      {
+        format: fixedWidth,
+        table: tables(words),
+      },
+    );
+});
