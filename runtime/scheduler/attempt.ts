@@ -136,7 +136,10 @@ function execute(
     inputs: Object.fromEntries(
       Array.from(inputs, ([port, files]) => [
         port,
-        { kind: 'files', files: files.map(({ path, name = path, size }) => ({ path, size, name: logicalName(paths, port, name) })) },
+        {
+          kind: 'files',
+          files: files.map(({ path, name = path, size }) => ({ path, size, name: logicalName(paths, port, name) })),
+        },
       ]),
     ),
     outputs: Object.fromEntries(outputs),

@@ -101,11 +101,7 @@ function isBlank(bytes: Buffer, start: number, end: number): boolean {
 /** An editor may add or remove spaces at the end of a line. Any other difference means that the fields have shifted. */
 function checkLength(bytes: Buffer, start: number, end: number, layout: RecordLayout): void {
   const length = end - start;
-  if (
-    length >= layout.length
-      ? isBlank(bytes, start + layout.length, end)
-      : wasTrimmed(bytes[end - 1], length, layout)
-  )
+  if (length >= layout.length ? isBlank(bytes, start + layout.length, end) : wasTrimmed(bytes[end - 1], length, layout))
     return;
   throw new CellError(
     `This record is ${length} bytes long, but ${layout.length} were expected. Check the widths, which count bytes in ` +

@@ -53,13 +53,7 @@ function textOf(value: Scalar, column: Column): string {
   return text;
 }
 
-function place(
-  text: string,
-  bytes: Buffer,
-  start: number,
-  column: Column,
-  { charset }: RecordLayout,
-): void {
+function place(text: string, bytes: Buffer, start: number, column: Column, { charset }: RecordLayout): void {
   const isPlain = !charset || /^[ -~]*$/.test(text);
   const encoded = isPlain ? undefined : encodeText(text, charset);
   if (!isPlain && !encoded) throw new CellError(whyUnwritable(text, charset));

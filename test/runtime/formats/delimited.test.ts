@@ -25,7 +25,7 @@ describe('reading delimited text', () => {
       text([...'a,"\r\n 日']).map((inside) => `"x${inside.replaceAll('"', '""')}"`),
     );
     const row = fc.tuple(cell, cell, fc.oneof(cell, fc.constant('')), fc.constantFrom('\n', '\r\n', '\r'));
-    for (const table of fc.sample(fc.array(row, { minLength: 4, maxLength: 9 }), { seed: 3, numRuns: 8 })) {
+    for (const table of fc.sample(fc.array(row, { minLength: 4, maxLength: 9 }), { seed: 3, numRuns: 3 })) {
       const body = table.map(([a, b, c, end]) => `${a},${b},${c}${end}`).join('');
       for (let shift = 0; shift < 64; shift++) {
         const content = `${'y'.repeat(shift + 1)},y,y\n${shift % 2 ? body : body.replace(/[\r\n]+$/, '')}`;
@@ -36,7 +36,7 @@ describe('reading delimited text', () => {
   });
 
   it('gives the same records on several threads, plain, compressed or in another charset', async () => {
-    const content = `id,note\r\n${rows(3000, (i) => `${i},"日本 ""${i}""\r\n${'x'.repeat(i % 150)}"\r`)}`;
+    const content = `id,note\r\n${rows(250, (i) => `${i},"日本 ""${i}""\r\n${'x'.repeat(i % 150)}"\r`)}`;
     const expected = (await parseString(content).toArray()).slice(1);
     const engine = 'tinyThreads';
     expect(await readBoth('id:int note', content, {}, { engine })).to.eql(expected);

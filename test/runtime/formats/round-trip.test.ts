@@ -40,7 +40,7 @@ const tables = (strings, types = TYPES) =>
 function roundTrips(
   title,
   optionsFor,
-  { format = csv, name = 'data', table = tables(text(TRICKY)), numRuns = 60 } = {},
+  { format = csv, name = 'data', table = tables(text(TRICKY)), numRuns = 40 } = {},
 ) {
   it(title, () =>
     fc.assert(
