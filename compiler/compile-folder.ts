@@ -4,13 +4,15 @@ import { join, resolve } from 'node:path';
 import { ownMetadata } from '../dsl/metadata.js';
 import { loadBundle } from '../runtime/plan/load-bundle.js';
 import { BUNDLE_FILE } from '../runtime/plan/plan.js';
+import { checkApps } from './checks/apps.js';
 import { checkSharedState } from './checks/state.js';
 import type { ClassDeclaration, Frame } from './declarations.js';
 import type { Diagnostic } from './diagnostics/diagnostic.js';
 import { Problems } from './diagnostics/problems.js';
 import { buildPlan } from './emit/build-plan.js';
 import { bundleClasses } from './emit/bundle.js';
-import { filesOf, type CompiledBatch } from './emit/write-batch.js';
+import { compileApp } from './emit/compile-app.js';
+import { filesOf, type CompiledApp, type CompiledBatch } from './emit/write-batch.js';
 import { Project } from './frontend/project.js';
 import { ClassNames } from './graph/class-names.js';
 import { Compilation } from './graph/compilation.js';
@@ -31,6 +33,7 @@ export interface FolderCheck {
 export interface FolderCompilation extends FolderCheck {
   /** Empty if there is any diagnostic. */
   readonly batches: readonly CompiledBatch[];
+  readonly apps: readonly CompiledApp[];
 }
 
 /** Finds every error in the models, operators, jobflows and batches under a folder, used or not. */
@@ -39,13 +42,14 @@ export async function checkFolder(directory: string): Promise<FolderCheck> {
   return { diagnostics: withoutEchoes(problems.all), files: project.files };
 }
 
-/** Compiles every batch under a folder. It writes nothing: pass the batches to `writeBatches`. */
+/** Compiles every batch and quick app under a folder. It writes nothing: pass them to `writeBatches`. */
 export async function compileFolder(
   directory: string,
   { optimise = true }: CompileOptions = {},
 ): Promise<FolderCompilation> {
   const { project, problems, batches } = await describeFolder(directory);
-  if (batches.length === 0 && !problems.any)
+  const declaredApps = project.apps();
+  if (batches.length === 0 && declaredApps.length === 0 && !problems.any)
     problems.report({
       code: 'SU0001',
       at: { file: project.directory, line: 1, column: 1, length: 0 },
@@ -60,10 +64,12 @@ export async function compileFolder(
       return bundle ? [{ plan, files: filesOf(plan, bundle) }] : [];
     }),
   );
+  const apps = await Promise.all((problems.any ? [] : declaredApps).map((app) => compileApp(problems, project, app)));
   return {
     diagnostics: withoutEchoes(problems.all),
     files: project.files,
     batches: problems.any ? [] : compiled.flat(),
+    apps: problems.any ? [] : apps.flat(),
   };
 }
 
@@ -101,6 +107,11 @@ async function describeFolder(
 
   const loaded = new Map(classes.map(({ name, declaration }) => [exports[name] as object, declaration]));
   const batches = describeClasses(compilation, loaded);
+  checkApps(
+    problems,
+    project.apps(),
+    batches.flatMap(({ name }) => name ?? []),
+  );
   const needed = batches.flatMap((batch) => batch.classes.map(({ declaration }) => declaration));
   for (const declaration of [...declarations.filter(({ isBatch }) => isBatch), ...needed])
     if (!declaration.topLevel)

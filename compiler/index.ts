@@ -4,6 +4,6 @@ export { compileBatch, compileFlow, compileJobflow, type Exports, type FlowPortF
 export type { Diagnostic, Span } from './diagnostics/diagnostic.js';
 export { formatDiagnostics } from './diagnostics/format.js';
 export { CompileError } from './diagnostics/problems.js';
-export { OutputError, writeBatches, type CompiledBatch } from './emit/write-batch.js';
+export { OutputError, writeBatches, type CompiledApp, type CompiledBatch } from './emit/write-batch.js';
 export { findRoutines } from './routines/folder-routines.js';
 export { formatRoutines } from './routines/listing.js';

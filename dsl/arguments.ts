@@ -65,10 +65,13 @@ const NAMES = new Map<unknown, ArgumentTypeName>(
 
 export const argumentTypeName = (type: unknown): ArgumentTypeName | undefined => NAMES.get(type);
 
+/** Reads text as a value. Throws an error that says what form it should have. */
+export const parseValue = (text: string, type: ArgumentTypeName): unknown => TYPES[type].parse(text);
+
 /** Reads an argument as `BatchContext.require` does. Throws a `RangeError` that names the argument. */
 export function parseArgument(key: string, text: string, type: ArgumentTypeName): unknown {
   try {
-    return TYPES[type].parse(text);
+    return parseValue(text, type);
   } catch (error) {
     throw new RangeError(`The batch argument '${key}' cannot be '${text}'. ${(error as Error).message}`);
   }

@@ -1,3 +1,4 @@
+export { Alias, CliOption, NotOnCli } from './apps.js';
 export { Int, type ArgumentType } from './arguments.js';
 export { Batch, BatchDescription, Export, FlowDescription, Import, JobFlow, Parameter } from './batch.js';
 export type { BatchOptions, JobFlowOptions, ParameterOptions, PendingWork, Work } from './batch.js';

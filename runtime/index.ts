@@ -2,3 +2,10 @@ export type { DryRunListing, LogLevel, PortCount, RunDescription, RunEvent } fro
 export type { RunOptions } from './scheduler/options.js';
 export type { FlowResult, RunResult, StageResult } from './scheduler/result.js';
 export { type BatchRun, runBatch, RunError } from './scheduler/run-batch.js';
+export { Alias, type AliasOptions, CliOption, type CliOptionOptions, NotOnCli } from '../dsl/apps.js';
+export type { AppJob, AppOptions, AppResult, AppRun, FolderLock, Progress } from './apps/api.js';
+export { Distcp, type DistcpResult } from './apps/distcp/distcp.js';
+export type { DistcpAction } from './apps/distcp/plan.js';
+export { EmbeddedApp } from './apps/embedded-app.js';
+export { JobError } from './engine/job-error.js';
+export { RefusedError } from './scheduler/errors.js';

@@ -36,6 +36,7 @@ const bundleCommands = () =>
       'yaess-batch': 'runtime/cli/yaess-batch.ts',
       worker: 'runtime/engine/worker.ts',
       'script-worker': 'runtime/script/script-worker.ts',
+      'distcp-worker': 'runtime/apps/distcp/worker.ts',
     },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },

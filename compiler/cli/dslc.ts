@@ -27,11 +27,12 @@ function isFolder(directory: string): boolean {
 async function compile(directory: string, { output, optimise }: { output: string; optimise: boolean }): Promise<void> {
   if (!isFolder(directory)) return;
   const { compileFolder, writeBatches } = await loadCompiler();
-  const { diagnostics, batches } = await compileFolder(directory, { optimise });
+  const { diagnostics, batches, apps } = await compileFolder(directory, { optimise });
   await report(diagnostics);
   if (diagnostics.length > 0) return;
-  writeBatches(output, batches);
-  for (const { plan } of batches) console.log(`Compiled ${plan.name} to ${join(output, plan.name)}`);
+  writeBatches(output, batches, apps);
+  for (const { name } of [...batches.map(({ plan }) => plan), ...apps])
+    console.log(`Compiled ${name} to ${join(output, name)}`);
 }
 
 async function check(directory: string, { watch }: { watch?: boolean }): Promise<void> {
@@ -66,7 +67,7 @@ const program = new Command('dslc').description('Compiles Sumida batches.').show
 
 program
   .command('compile')
-  .description('compile every batch under a folder')
+  .description('compile every batch and quick app under a folder')
   .argument('[DIR]', 'the folder of the sources', '.')
   .option('-o, --output <OUT>', 'where each batch gets its folder', 'build/batchapps')
   .option('--no-optimise', 'emit the plain plan, which writes the same bytes more slowly')

@@ -12,16 +12,29 @@ export interface CompiledBatch {
   readonly files: Readonly<Record<string, string>>;
 }
 
+/** A quick app, ready to be written. */
+export interface CompiledApp {
+  readonly name: string;
+  readonly files: CompiledBatch['files'];
+}
+
 /** Everything in a compiled batch's folder. A further file is one more entry here. */
 export function filesOf(plan: Plan, bundle: Bundle): CompiledBatch['files'] {
-  const planText = `${JSON.stringify(plan, null, 1)}\n`;
+  return {
+    ...describedBundle(PLAN_FILE, plan, bundle),
+    [ARGUMENT_VALIDATOR_FILE]: `${argumentValidatorSource(plan)}\n`,
+  };
+}
+
+/** The files that batches and apps have alike: the code, what describes it, and the checksum of both. */
+export function describedBundle(file: string, description: object, bundle: Bundle): CompiledBatch['files'] {
+  const text = `${JSON.stringify(description, null, 1)}\n`;
   const code = `${bundle.code}//# sourceMappingURL=${BUNDLE_FILE}.map\n`;
   return {
-    [PLAN_FILE]: planText,
+    [file]: text,
     [BUNDLE_FILE]: code,
-    [CHECKSUM_FILE]: `${checksumOf(planText, code)}\n`,
+    [CHECKSUM_FILE]: `${checksumOf(text, code)}\n`,
     [`${BUNDLE_FILE}.map`]: bundle.map,
-    [ARGUMENT_VALIDATOR_FILE]: `${argumentValidatorSource(plan)}\n`,
   };
 }
 
@@ -29,12 +42,17 @@ export function filesOf(plan: Plan, bundle: Bundle): CompiledBatch['files'] {
 export class OutputError extends Error {}
 
 /**
- * Puts each batch in `output/<name>`. All are written in full elsewhere first, and each then takes the place of its
+ * Puts each batch and app in `output/<name>`. All are written in full elsewhere first, and each then takes the place of its
  * predecessor by renaming, so no folder ever holds a part of a batch, or files of two compilations.
  */
-export function writeBatches(output: string, batches: readonly CompiledBatch[]): void {
-  for (const { plan } of batches) {
-    const target = join(output, plan.name);
+export function writeBatches(
+  output: string,
+  batches: readonly CompiledBatch[],
+  apps: readonly CompiledApp[] = [],
+): void {
+  const folders = [...batches.map(({ plan, files }) => ({ name: plan.name, files })), ...apps];
+  for (const { name } of folders) {
+    const target = join(output, name);
     if (existsSync(target) && !isReplaceable(readdirSync(target)))
       throw new OutputError(`${target} is not a compiled batch, so it is left alone. Move it, or choose another -o.`);
   }
@@ -42,11 +60,11 @@ export function writeBatches(output: string, batches: readonly CompiledBatch[]):
   mkdirSync(output, { recursive: true });
   const staging = mkdtempSync(join(output, '.dslc-'));
   try {
-    for (const { plan, files } of batches) {
-      mkdirSync(join(staging, plan.name));
-      for (const [name, text] of Object.entries(files)) writeFileSync(join(staging, plan.name, name), text);
+    for (const { name, files } of folders) {
+      mkdirSync(join(staging, name));
+      for (const [file, text] of Object.entries(files)) writeFileSync(join(staging, name, file), text);
     }
-    for (const { plan } of batches) replace(join(output, plan.name), join(staging, plan.name));
+    for (const { name } of folders) replace(join(output, name), join(staging, name));
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }

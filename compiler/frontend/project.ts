@@ -8,11 +8,13 @@ import { isSumidaFile } from './analysis/sumida.js';
 import { readClass } from './class-declaration.js';
 import { configurationOf, type Configuration } from './configuration.js';
 import { decoratorsOf, writtenDecorators } from './decorators.js';
+import { type AppDeclaration, readApp } from './quick-app.js';
 import { routinesIn } from './routines.js';
 import { checkSource } from './source-checks.js';
 import { createCachingHost } from './source-cache.js';
 
 const EXTENSIONS = ['.ts', '.mts', '.cts'];
+const APP_DECORATORS = ['CliOption', 'NotOnCli'];
 const NOT_SOURCE = ['**/node_modules', '**/*.test.*', '**/*.spec.*', '**/__tests__', 'test', 'tests', 'dist', 'build'];
 
 const isProjectSource = (file: ts.SourceFile): boolean =>
@@ -20,6 +22,10 @@ const isProjectSource = (file: ts.SourceFile): boolean =>
   EXTENSIONS.some((extension) => file.fileName.endsWith(extension)) &&
   !file.fileName.includes('/node_modules/') &&
   !isSumidaFile(file);
+
+export interface DeclaredApp extends AppDeclaration {
+  readonly declaration: ClassDeclaration;
+}
 
 interface Loaded {
   readonly program: ts.Program;
@@ -78,7 +84,7 @@ export class Project implements Sources {
         .getProperties()
         .flatMap(({ declarations = [] }) => declarations.filter(ts.isMethodDeclaration))
         .concat(node.members.filter(ts.isMethodDeclaration))
-        .some((method) => decoratorsOf(checker, method).size > 0);
+        .some((method) => [...decoratorsOf(checker, method).keys()].some((name) => !APP_DECORATORS.includes(name)));
     return this.#sourceFiles()
       .sort((a, b) => a.fileName.localeCompare(b.fileName, 'en'))
       .flatMap((file) => classesIn(file).filter(isDescribed))
@@ -98,6 +104,15 @@ export class Project implements Sources {
           isProjectSource(file) ? { ...routine, declaration: this.#read(node, loaded) } : routine,
         ),
       );
+  }
+
+  /** The classes with an `@Alias`. */
+  apps(): DeclaredApp[] {
+    const loaded = this.#include([]);
+    const checker = loaded.program.getTypeChecker();
+    return this.#sourceFiles()
+      .flatMap((file) => classesIn(file).filter((node) => decoratorsOf(checker, node).has('Alias')))
+      .map((node) => ({ ...readApp(checker, node), declaration: this.#read(node, loaded) }));
   }
 
   classAt(frames: readonly Frame[], name: string): ClassDeclaration | undefined {

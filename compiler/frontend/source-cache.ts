@@ -16,8 +16,15 @@ export function createCachingHost(options: ts.CompilerOptions, directory: string
       if (text === undefined) return undefined;
       const format = typeof version === 'object' ? (version.impliedNodeFormat ?? 'any') : 'alone';
       const key = `${settings} ${format} ${fileName}`;
-      if (parsed.get(key)?.text !== text) parsed.set(key, ts.createSourceFile(fileName, text, version));
+      if (parsed.get(key)?.text !== text) parsed.set(key, parse(fileName, text, version));
       return parsed.get(key);
     },
   };
+}
+
+/** Doc comments are a quick app's help. Those of TypeScript's and Node's libraries would only cost time. */
+function parse(fileName: string, text: string, version: ts.ScriptTarget | ts.CreateSourceFileOptions): ts.SourceFile {
+  const wanted = typeof version === 'object' && !/\/node_modules\/(typescript|@types|rxjs)\//.test(fileName);
+  const options = wanted ? { ...version, jsDocParsingMode: ts.JSDocParsingMode.ParseAll } : version;
+  return ts.createSourceFile(fileName, text, options);
 }

@@ -51,9 +51,9 @@ export const configure = (program: Command): Command =>
   program.version(manifest.version, '--version').exitOverride().showHelpAfterError('Add -h for help.');
 
 /** Runs a command line, and exits without waiting for threads to wind down. Actions set `process.exitCode`. */
-export async function main(program: Command): Promise<void> {
+export async function main(program: Command, words: readonly string[] = process.argv.slice(2)): Promise<void> {
   // Opening the streams takes milliseconds, so it waits until the action has had its turn to start the workers.
-  const parsed = program.parseAsync();
+  const parsed = program.parseAsync(words, { from: 'user' });
   const streams = [process.stdout, process.stderr];
   // A closed pipe or terminal must not end a run half-way.
   for (const stream of streams) stream.on('error', () => {});

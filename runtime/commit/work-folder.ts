@@ -55,7 +55,7 @@ export const placesAround = (directories: readonly string[]): string[] =>
 /** Every place from which a run could write a file of these sets. */
 export async function placesNear(storage: Storage, sets: readonly FileSet[]): Promise<string[]> {
   const deep = sets.filter(({ segments }) => reachesDeeper(segments));
-  const { directories } = await walk(storage, deep, 'write');
+  const { directories } = await walk(storage, deep, 'folders');
   return placesAround([...sets.map((set) => set.directory), ...directories]);
 }
 

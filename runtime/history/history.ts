@@ -34,10 +34,10 @@ function parseEvent(line: string): RunEvent[] {
   }
 }
 
-/** Looking at the history never needs the network: for a run that locked only in S3, its last event is its heartbeat. */
+/** Looking at the history never needs the network: for a run that locked nothing local, its last event is its heartbeat. */
 async function isStillGoing({ run: { places, holder } }: RunResult, journal: string): Promise<boolean> {
   const local = places.filter((place) => !isS3Url(place));
-  if (local.length === 0 && places.length > 0) return isAlive(holder, statSync(journal).mtimeMs);
+  if (local.length === 0) return isAlive(holder, statSync(journal).mtimeMs);
   return (await presencesIn(localStorage, local)).some((presence) => presence.alive && presence.holder === holder);
 }
 

@@ -1,7 +1,7 @@
 import { JobError } from '../engine/job-error.js';
 import { isPlainKey, isS3Url } from '../s3/url.js';
 import { dirname, join } from '../storage/path.js';
-import { type ObjectStore, type Stamp, stampOf, type Storage } from '../storage/storage.js';
+import { type Entry, type ObjectStore, type Stamp, stampOf, type Storage } from '../storage/storage.js';
 import { type FileSet, matchesName, onlyName, type Segment, sortedByPath } from './file-set.js';
 
 /** Beside the outputs, holds the locks and staged files of the runs that write there. */
@@ -24,7 +24,7 @@ export interface Found {
   readonly directories: readonly string[];
 }
 
-type Purpose = 'read' | 'write';
+type Purpose = 'read' | 'write' | 'folders';
 
 /** Whether a set's files can lie in folders below its own. */
 export const reachesDeeper = (segments: readonly Segment[]): boolean => segments.length > 1 || segments[0] === '**';
@@ -74,7 +74,7 @@ async function walkKeys(store: ObjectStore, { directory, segments }: FileSet, pu
 
 /**
  * Finds the files of some sets. Reading follows links. Writing takes a link for a file, so that nothing outside the
- * base path is ever deleted.
+ * base path is ever deleted. A search for `folders` is like writing, but does not look at the files.
  */
 export async function walk(storage: Storage, sets: readonly FileSet[], purpose: Purpose): Promise<Found> {
   const files = new Map<string, FoundFile>();
@@ -97,7 +97,14 @@ export async function walk(storage: Storage, sets: readonly FileSet[], purpose: 
       directories.add(realDirectory);
 
       const only = positions.length === 1 ? onlyName(segments[positions[0]]) : undefined;
-      const names = only === undefined ? (await storage.list(directory)).map(({ name }) => name).sort() : [only];
+      const wanted = ({ kind }: Entry): boolean => purpose !== 'folders' || kind === 'directory';
+      const names =
+        only === undefined
+          ? (await storage.list(directory))
+              .filter(wanted)
+              .map(({ name }) => name)
+              .sort()
+          : [only];
       for (const name of names) {
         if (name === WORK_FOLDER || name === HOME_FOLDER) continue;
         const next = positionsAfter(segments, positions, name);

@@ -12,13 +12,21 @@ const loadRoutines = (): unknown =>
 
 /**
  * Evaluates a compiled batch's code and returns its exports. `sumida` is this very copy of the DSL, so values pass
- * freely between the batch and its host, wherever the batch is deployed. `path` must be absolute.
+ * freely between the batch and its host, wherever the batch is deployed. `path` must be absolute. `modules` stand
+ * in for the package's other entry points, which are otherwise loaded from the copy that is running.
  */
-export function loadBundle(path: string, source: string = readFileSync(path, 'utf8')): Record<string, unknown> {
+export function loadBundle(
+  path: string,
+  source: string = readFileSync(path, 'utf8'),
+  modules: Readonly<Record<string, unknown>> = {},
+): Record<string, unknown> {
   const module = { exports: {} };
   const require = (name: string): unknown => {
     if (name === 'sumida/routines') return loadRoutines();
-    return name === 'sumida' ? sumida : createRequire(path)(name);
+    if (name === 'sumida') return sumida;
+    return name.startsWith('sumida/')
+      ? (modules[name] ?? createRequire(import.meta.url)(name))
+      : createRequire(path)(name);
   };
   const parameters = ['module', 'exports', 'require', '__filename', '__dirname'];
   compileFunction(source, parameters, { filename: path })(module, module.exports, require, path, dirname(path));

@@ -47,7 +47,7 @@ export async function writeAt(descriptor: number, bytes: Uint8Array, position: n
   }
 }
 
-async function readRange(path: string, { start, end }: ByteRange): Promise<Uint8Array> {
+export async function readRange(path: string, { start, end }: ByteRange): Promise<Uint8Array> {
   const bytes = Buffer.allocUnsafe(end - start);
   const file = await fs.promises.open(path);
   try {

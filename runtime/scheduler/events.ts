@@ -61,13 +61,18 @@ export interface RunDescription {
   /** The name of the run's locks, and the folders that hold them. */
   readonly holder: string;
   readonly places: readonly string[];
-  readonly jobflows: readonly {
-    readonly id: string;
-    readonly blockers: readonly string[];
-    readonly script?: true;
-    readonly stages: readonly string[];
-    readonly graph: FlowGraph;
-  }[];
+  readonly jobflows: readonly FlowDescriptor[];
+}
+
+/** A jobflow, or a step of a quick app. */
+export interface FlowDescriptor {
+  readonly id: string;
+  readonly blockers: readonly string[];
+  readonly script?: true;
+  readonly stages: readonly string[];
+  readonly graph: FlowGraph;
+  /** Only for a step: what it counts, such as `file`. */
+  readonly unit?: string;
 }
 
 /** What a jobflow would do. */
@@ -107,6 +112,8 @@ export type FlowEventBody =
 /** An event before its time is added. */
 export type RunEventBody =
   | { readonly kind: 'runStarted'; readonly run: RunDescription }
+  /** A quick app's steps and jobflows are not known until it gets to them. */
+  | { readonly kind: 'flowAdded'; readonly flow: FlowDescriptor }
   | (FlowEventBody & { readonly jobflow: string })
   | { readonly kind: 'log'; readonly level: LogLevel; readonly message: string; readonly jobflow?: string }
   | { readonly kind: 'runFinished'; readonly status: 'succeeded' | 'failed' | 'cancelled'; readonly message?: string };

@@ -1,4 +1,12 @@
-import type { DryRunListing, Footprint, LogLevel, PortCount, RunDescription, RunEvent } from './events.js';
+import type {
+  DryRunListing,
+  FlowDescriptor,
+  Footprint,
+  LogLevel,
+  PortCount,
+  RunDescription,
+  RunEvent,
+} from './events.js';
 
 /** One stage of a jobflow's last attempt. Times are in milliseconds since 1970. */
 export interface StageResult {
@@ -16,6 +24,8 @@ export interface FlowResult {
   id: string;
   /** Set for a `@Script`, which is `committed` once it has run to its end. */
   script?: true;
+  /** Only for a step of a quick app: what it counts. */
+  unit?: string;
   status: 'not run' | 'running' | 'committed' | 'failed' | 'cancelled' | 'skipped' | 'checked';
   /** Why it failed or was skipped. */
   message?: string;
@@ -47,20 +57,22 @@ export interface RunResult {
 
 const freshStage = (title: string): StageResult => ({ title, records: 0, fraction: 0, spilledBytes: 0 });
 
+function freshFlow({ id, script, unit, stages }: FlowDescriptor): FlowResult {
+  return {
+    id,
+    ...(script && { script }),
+    ...(unit && { unit }),
+    status: 'not run',
+    attempts: 0,
+    stages: stages.map(freshStage),
+    ports: [],
+    streamCounts: [],
+    spilledBytes: 0,
+  };
+}
+
 export function startResult(run: RunDescription, time: number): RunResult {
-  const jobflows = run.jobflows.map(({ id, script, stages }): FlowResult => {
-    return {
-      id,
-      ...(script && { script }),
-      status: 'not run',
-      attempts: 0,
-      stages: stages.map(freshStage),
-      ports: [],
-      streamCounts: [],
-      spilledBytes: 0,
-    };
-  });
-  return { run, status: 'running', started: time, finished: time, jobflows, logs: [] };
+  return { run, status: 'running', started: time, finished: time, jobflows: run.jobflows.map(freshFlow), logs: [] };
 }
 
 /** The one reading of events, for a live run and for its history alike. */
@@ -69,6 +81,10 @@ export function applyEvent(result: RunResult, event: RunEvent): void {
   if (result.status === 'running') result.finished = time;
   if (event.kind === 'runStarted') return;
   if (event.kind === 'runFinished') return void Object.assign(result, { status: event.status, message: event.message });
+  if (event.kind === 'flowAdded') {
+    result.run = { ...result.run, jobflows: [...result.run.jobflows, event.flow] };
+    return void result.jobflows.push(freshFlow(event.flow));
+  }
   if (event.kind === 'log') {
     return void result.logs.push({ time, level: event.level, message: event.message, jobflow: event.jobflow });
   }

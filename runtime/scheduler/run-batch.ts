@@ -30,9 +30,16 @@ export interface BatchRun extends Promise<RunResult> {
 
 /** Runs a compiled batch, as `yaess-batch` does, but prints nothing and handles no signals. */
 export function runBatch(name: string, options: RunOptions = {}): BatchRun {
+  return observeRun((listener) => run(name, options, listener));
+}
+
+/** Starts a run once the caller has had its turn to subscribe, and turns any ending but success into a `RunError`. */
+export function observeRun<Result extends RunResult>(
+  start: (listener: (event: RunEvent) => void) => Promise<Result>,
+): Promise<Result> & { readonly result: Promise<Result>; readonly events: Observable<RunEvent> } {
   const events = new Subject<RunEvent>();
   const result = Promise.resolve()
-    .then(() => run(name, options, (event) => events.next(event)))
+    .then(() => start((event) => events.next(event)))
     .then(
       (outcome) => {
         if (outcome.status === 'succeeded') return outcome;

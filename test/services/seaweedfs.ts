@@ -1,13 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { S3 as Sdk } from '@aws-sdk/client-s3';
 import { S3 } from '../../runtime/s3/client.js';
 import { clientConfig } from '../../runtime/s3/settings.js';
+import { toolPath } from '../bench/harness/tools.js';
 
 export interface SeaweedFs {
   readonly endpoint: string;
@@ -19,7 +20,6 @@ export interface SeaweedFs {
   stop(): Promise<void>;
 }
 
-const WEED = join(process.env.SUMIDA_TOOLS ?? join(homedir(), '.cache/sumida-tools'), 'seaweedfs/bin/weed');
 const PORT_FLAGS = ['s3', 'master', 'volume', 'filer'].flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
 
 async function freePorts(count: number): Promise<number[]> {
@@ -32,7 +32,7 @@ async function freePorts(count: number): Promise<number[]> {
 
 /** Starts a server of its own on loopback, and resolves once that takes writes. */
 export async function startSeaweedFs(): Promise<SeaweedFs> {
-  if (!existsSync(WEED)) throw new Error(`There is no ${WEED}. Run .ci/install-services.`);
+  const weed = toolPath('seaweedfs', 'weed');
   const folder = mkdtempSync(join(tmpdir(), 'sumida-seaweedfs-'));
   const ports = await freePorts(PORT_FLAGS.length);
   const endpoint = `http://127.0.0.1:${ports[0]}`;
@@ -54,7 +54,7 @@ export async function startSeaweedFs(): Promise<SeaweedFs> {
     ...PORT_FLAGS.map((flag, index) => `${flag}=${ports[index]}`),
   ];
   const log = openSync(join(folder, 'output.log'), 'w');
-  const server = spawn(WEED, ['-logdir=.', 'server', ...flags], {
+  const server = spawn(weed, ['-logdir=.', 'server', ...flags], {
     cwd: folder,
     env: { ...env, WEED_MASTER_VOLUME_GROWTH_COPY_1: '1' },
     stdio: ['ignore', log, log],

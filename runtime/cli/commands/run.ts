@@ -16,7 +16,7 @@ import { parameterTable } from './list.js';
 
 type Definitions = Pick<RunOptions, 'profile' | 'skipFlows' | 'serializeFlows' | 'dryRun'>;
 
-interface RunFlags extends PlaceFlags {
+export interface RunFlags extends PlaceFlags {
   readonly batchArgument?: Pairs;
   readonly define?: Definitions;
   readonly flow?: string[];
@@ -64,7 +64,24 @@ function parseOutputStyle(text: string): LogStyle | undefined {
   return styles.get(text.toUpperCase());
 }
 
-const defaultStyle = (): LogStyle => (process.stderr.isTTY && process.env.TERM !== 'dumb' ? 'progress' : 'plain');
+export const defaultStyle = (): LogStyle =>
+  process.stderr.isTTY && process.env.TERM !== 'dumb' ? 'progress' : 'plain';
+
+export const withResourceOptions = (command: Command): Command =>
+  withPlaceOptions(command)
+    .option('--threads <n>', 'worker threads (default: one for each core)')
+    .option('--memory <size>', 'the budget for records in memory, such as 4G (default: half of what there is)');
+
+export const withLogOptions = (command: Command): Command =>
+  command
+    .addOption(
+      new Option('--log <style>', 'what stderr shows (default: progress on a terminal, else plain)').choices(
+        LOG_STYLES,
+      ),
+    )
+    .addOption(
+      new Option('--log-level <level>', 'the least serious messages to show').choices(LOG_LEVELS).default('info'),
+    );
 
 /** Makes `command` the one that runs a batch: `yaess-batch` itself, or `sumida run`. */
 export function defineRun(command: Command): Command {
@@ -78,18 +95,8 @@ export function defineRun(command: Command): Command {
     .option('--resume', 'carries on with the last run, skipping the jobflows that committed')
     .option('--resume-run <id>', 'carries on with this run')
     .option('--dry-run', 'checks everything and lists what would be read, written and deleted');
-  return withPlaceOptions(command)
-    .option('--threads <n>', 'worker threads (default: one for each core)')
-    .option('--memory <size>', 'the budget for records in memory, such as 4G (default: half of what there is)')
-    .option('--plain', "calls the batch's methods unchanged, on plain objects")
-    .addOption(
-      new Option('--log <style>', 'what stderr shows (default: progress on a terminal, else plain)').choices(
-        LOG_STYLES,
-      ),
-    )
-    .addOption(
-      new Option('--log-level <level>', 'the least serious messages to show').choices(LOG_LEVELS).default('info'),
-    )
+  withResourceOptions(command).option('--plain', "calls the batch's methods unchanged, on plain objects");
+  return withLogOptions(command)
     .option('-O, --output-style <style>', 'STANDARD, LOGGING or NOTHING: other names for --log', parseOutputStyle)
     .option('--json', 'prints the result as JSON')
     .helpOption(false)
@@ -125,7 +132,7 @@ function showHelp(command: Command, name: string | undefined, flags: RunFlags): 
 }
 
 /** Until a run has started it has nothing to tidy, so signals keep their usual effect. */
-function stopOnSignals(controller: AbortController, log: RunLog): void {
+export function stopOnSignals(controller: AbortController, log: RunLog): void {
   const signals = ['SIGINT', 'SIGTERM'] as const;
   const stop = (signal: string): void => {
     log.say('warn', `${signal}: stopping.`);

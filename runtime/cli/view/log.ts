@@ -30,10 +30,13 @@ function describe(event: RunEvent, result: RunResult | undefined): Line | undefi
       return ['info', progressOf(flow!, event.stage, event.time)];
     case 'stageFinished': {
       const spilled = event.spilledBytes > 0 ? `, ${size(event.spilledBytes)} spilled` : '';
-      return ['debug', `Stage ${flow!.stages[event.stage].title}: ${plural(event.records, 'record')}${spilled}`];
+      return [
+        'debug',
+        `Stage ${flow!.stages[event.stage].title}: ${plural(event.records, flow!.unit ?? 'record')}${spilled}`,
+      ];
     }
     case 'flowCommitted': {
-      if (flow!.script) return ['info', `Done in ${duration(event.time - flow!.started!)}`];
+      if (flow!.script || flow!.unit) return ['info', `Done in ${duration(event.time - flow!.started!)}`];
       const total = (direction: string): string =>
         count(flow!.ports.reduce((sum, port) => sum + (port.direction === direction ? port.records : 0), 0));
       return ['info', `Committed in ${duration(event.time - flow!.started!)}: ${total('in')} in, ${total('out')} out`];
@@ -43,7 +46,7 @@ function describe(event: RunEvent, result: RunResult | undefined): Line | undefi
     case 'flowFailed':
       return ['error', event.message];
     case 'flowCancelled':
-      return ['warn', 'Stopped; nothing of this jobflow was published'];
+      return flow!.unit ? ['debug', 'Stopped'] : ['warn', 'Stopped; nothing of this jobflow was published'];
     case 'runFinished':
       return ['debug', `Run ${event.status}`];
     default:

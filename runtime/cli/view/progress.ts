@@ -10,7 +10,7 @@ export function progressOf(flow: FlowResult, index: number, now: number): string
   const elapsed = Math.max(1, now - started);
   const facts = [
     `${Math.floor(fraction * 100)}%`,
-    plural(records, 'row'),
+    plural(records, flow.unit ?? 'row'),
     `${count((records * 1000) / elapsed)}/s`,
     ...(fraction > 0 ? [`${duration((elapsed * (1 - fraction)) / fraction)} left`] : []),
   ];

@@ -42,5 +42,7 @@ export function summaryOf({ run, status, jobflows, started, finished }: RunResul
     ...(status === 'cancelled' || status === 'interrupted' ? [status] : []),
     duration(finished - started),
   ];
-  return [...(run.dryRun ? listingTable(jobflows) : portTable(jobflows)), `${ending} (${remarks.join(', ')})`];
+  const flows = jobflows.filter(({ unit }) => !unit);
+  const rows = flows.length === 0 ? [] : run.dryRun ? listingTable(flows) : portTable(flows);
+  return [...rows, `${ending} (${remarks.join(', ')})`];
 }

@@ -61,6 +61,7 @@ export async function runRace(race: Race, { runs, scratch, out }: Track): Promis
   }
 
   function check(contestant: Contestant): void {
+    race.check?.(contestant);
     const oracle = oracleOf(contestant);
     const label = contestant.variant ? `${contestant.name} (${contestant.variant})` : contestant.name;
     answers.get(oracle)!.forEach((expected, index) => {

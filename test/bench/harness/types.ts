@@ -22,6 +22,8 @@ export interface Race {
   readonly outputs: readonly Output[];
   /** Runs once, untimed, to give the right outputs. The default is the last contestant. */
   readonly oracle?: Contestant;
+  /** For results that are not CSV files: throws if the run that has just ended left the wrong ones. */
+  check?(contestant: Contestant): void;
 }
 
 /** One row of the report. */

@@ -13,6 +13,7 @@ import { wordcount } from '../workloads/wordcount.js';
 import { againstPeers } from '../workloads/workload.js';
 import { compileExample, compileLargeProject } from './compile.js';
 import { restRecords } from './rest.js';
+import { DISTCP } from './distcp.js';
 import { tenTimesTheRows, twoThreads } from './scale.js';
 
 const FIVE = [sales, wordcount, ledger, cleanse, bigjoin];
@@ -26,6 +27,7 @@ export const SUITES: Readonly<Record<string, readonly Entry[]>> = {
   scale: [tenTimesTheRows, twoThreads].flatMap((entryOf) => [ledger, bigjoin].map(entryOf)),
   rest: [restRecords],
   compile: [compileExample, compileLargeProject],
+  distcp: DISTCP,
 };
 
 export const DEFAULT_SUITES = ['five', 'pricing', 'shapes'];

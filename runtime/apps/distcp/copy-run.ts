@@ -1,0 +1,214 @@
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { resolveSettings } from '../../config/settings.js';
+import { JobError } from '../../engine/job-error.js';
+import { checksumOf } from '../../plan/checksum.js';
+import type { S3 } from '../../s3/client.js';
+import { inParallel } from '../../s3/parallel.js';
+import { isS3Url, parseS3Url, S3_SCHEME } from '../../s3/url.js';
+import { describeError, RefusedError } from '../../scheduler/errors.js';
+import { localStorage } from '../../storage/local.js';
+import type { AppJob, FolderLock, Progress } from '../api.js';
+import { factsOf, setAttributes } from './files.js';
+import { type Filter, isWorkFolder } from './filter.js';
+import { FolderWriter, hasWorkFolder } from './folder-writer.js';
+import { Ledger } from './ledger.js';
+import { listFolder } from './list-folder.js';
+import { type Choices, type DistcpAction, makePlan, naming, type Plan } from './plan.js';
+import { Pacer, Pool } from './pool.js';
+import { compareFiles, copyFiles, type Side } from './transfer.js';
+import type { Entry, Tree } from './tree.js';
+
+const DELETIONS_AT_ONCE = 32;
+
+interface Survey {
+  readonly source: Tree;
+  readonly target: Tree;
+  readonly plan: Plan;
+}
+
+/** One run of distcp: lock, list, compare, plan, copy, and only then delete. */
+export class CopyRun {
+  private readonly pool: Pool;
+  /** The start of the names of the files that are kept about this pair of places. */
+  private readonly stem: string;
+  private s3?: S3;
+  private sides!: { from: Side; to: Side };
+  private ledger!: Ledger;
+
+  constructor(
+    private readonly job: AppJob,
+    private readonly from: string,
+    private readonly to: string,
+    private readonly filter: Filter,
+    private readonly choices: Choices,
+  ) {
+    this.pool = new Pool(job.threads, job.signal);
+    this.stem = join(job.home, 'distcp', checksumOf(`${from}\0`, to));
+  }
+
+  /** Returns what was done or, in a simulation, would be. */
+  async run(simulate: boolean): Promise<Plan> {
+    const { job, from, to } = this;
+    try {
+      this.sides = { from: await this.open(from), to: await this.open(to) };
+      if (simulate) return (await job.step('compare', 'file', (progress) => this.survey(progress, false))).plan;
+
+      const isNew = !isS3Url(to) && !fs.existsSync(to);
+      if (!isS3Url(to)) hasWorkFolder(to);
+      // A prefix in S3 is locked through a folder that stands for it.
+      const stand = (): string[] =>
+        to
+          .slice(S3_SCHEME.length)
+          .split('/')
+          .map((name) => checksumOf(name, '').slice(0, 16));
+      const lock = await job.lock(isS3Url(to) ? join(job.home, 'distcp', 's3', ...stand()) : to);
+      const survey = await job.step('compare', 'file', (progress) => this.survey(progress, true));
+      const top = isS3Url(from) || !survey.source.exists ? undefined : factsOf(fs.statSync(from));
+      // What only the source's own folder keeps private must not lie open in the copy.
+      if (isNew && top) fs.chmodSync(to, fs.statSync(to).mode & (top.mode | 0o7700) & 0o7777);
+      const done = await this.change(survey, lock);
+      await lock.release();
+      if (!isS3Url(to) && survey.source.exists) {
+        fs.mkdirSync(to, { recursive: true });
+        // The next run must be able to put its lock there.
+        if (top && this.choices.preserve) setAttributes(to, { ...top, mode: top.mode | 0o700 });
+      }
+      return done;
+    } finally {
+      this.pool.close();
+      this.s3?.close();
+    }
+  }
+
+  private async open(place: string): Promise<Side> {
+    if (!isS3Url(place)) return place;
+    const [{ S3 }, { Bucket }] = await Promise.all([import('../../s3/client.js'), import('./bucket.js')]);
+    this.s3 ??= await S3.connect(resolveSettings(this.job.options).s3);
+    const { bucket, key } = parseS3Url(place);
+    return new Bucket(this.s3, { bucket, key: key && `${key}/` }, this.job.signal, `${this.stem}.uploads.json`);
+  }
+
+  private async list(side: Side): Promise<Tree> {
+    if (typeof side !== 'string') return side.list(this.filter);
+    return listFolder(side, this.filter, await localStorage.realPath(this.job.home), this.pool);
+  }
+
+  private async listSource(recover: boolean): Promise<Tree> {
+    const { from, choices, job } = this;
+    const source = await this.list(this.sides.from);
+    const inner = source.passedOver.filter(isWorkFolder).map((path) => dirname(join(from, path)));
+    if (recover && !isS3Url(from) && (await job.awaitPublished(from, inner))) return this.listSource(recover);
+    if (!source.exists && !choices.allowEmptySource)
+      throw new RefusedError(`There is nothing at the source ${from}. Check its name, or add -allowEmptySource.`);
+    this.filter.dropBareFolders(source.entries);
+
+    const ofKind = (wanted: Entry['kind']): string[] =>
+      [...source.entries.values()].filter(({ kind }) => kind === wanted).map(({ path }) => path);
+    if (source.unusable.length > 0) {
+      const rule = isS3Url(from)
+        ? "A key must have no empty name, '.' or '..', and not be the folder of another."
+        : 'A name must be UTF-8.';
+      throw new JobError(
+        naming(`These names in ${from} cannot be copied`, source.unusable, `${rule} Rename them, or use -exclude.`),
+      );
+    }
+    if (isS3Url(this.to) && !choices.skipLinks && ofKind('link').length > 0)
+      throw new JobError(
+        naming('S3 cannot hold these symbolic links', ofKind('link'), 'Add -skipLinks to copy the rest.'),
+      );
+    const special = ofKind('other');
+    if (special.length > 0)
+      job.log('warn', naming('Left out', special, 'Pipes, sockets and devices have no contents to copy.'));
+    return source;
+  }
+
+  private async survey(progress: Progress, recover: boolean): Promise<Survey> {
+    const source = await this.listSource(recover);
+    const target = await this.list(this.sides.to);
+    const ledger = (this.ledger = new Ledger(`${this.stem}.ledger`));
+    const [differing, doubtful] = [new Set<string>(), [] as Entry[]];
+    for (const file of source.entries.values()) {
+      const there = target.entries.get(file.path);
+      if (file.kind !== 'file' || there?.kind !== 'file' || ledger.vouchesFor(file, there)) continue;
+      differing.add(file.path);
+      if (file.size === there.size) doubtful.push(file);
+    }
+    await compareFiles({ ...this.sides, pool: this.pool, progress }, doubtful, target, (file) => {
+      differing.delete(file.path);
+      ledger.addCompared(file, target.entries.get(file.path)!, source.time);
+    });
+    if (this.choices.delete && target.unusable.length > 0)
+      this.job.log(
+        'warn',
+        naming(`These odd names in ${this.to} are never deleted`, target.unusable, 'Remove them by hand.'),
+      );
+    return { source, target, plan: makePlan(source, target, differing, this.choices, isS3Url(this.to)) };
+  }
+
+  private async change({ source, target, plan }: Survey, lock: FolderLock): Promise<Plan> {
+    const { job, ledger } = this;
+    const { to } = this.sides;
+    const common = { source, target, plan, staging: lock.staging, signal: job.signal };
+    const writer =
+      typeof to === 'string'
+        ? new FolderWriter({ ...common, root: to, preserve: Boolean(this.choices.preserve) })
+        : undefined;
+    const isRemoval = ({ kind }: DistcpAction): boolean => kind === 'delete' || kind === 'rmdir';
+    const files = plan.actions
+      .flatMap(({ kind, path }) => (kind === 'copy' || kind === 'update' ? source.entries.get(path)! : []))
+      .filter(({ kind }) => kind === 'file');
+    const removals = plan.actions.filter(isRemoval);
+    const warn = (error: unknown): void => job.log('warn', `Could not tidy up: ${describeError(error)}`);
+    try {
+      if (plan.actions.length === 0) return plan;
+      await job.step('copy', 'file', async (progress) => {
+        await writer?.prepare();
+        await copyFiles({ ...this.sides, pool: this.pool, progress }, files, writer, (file, copy) =>
+          ledger.addCopied(file, copy, source.time),
+        );
+      });
+      await lock.assertHeld();
+      const spared =
+        removals.length > 0
+          ? await job.step('delete', 'file', (progress) => this.remove(removals, writer, progress))
+          : new Set();
+      await writer?.finish();
+      return { ...plan, actions: plan.actions.filter((action) => !spared.has(action)) };
+    } finally {
+      await (async () => (typeof to === 'string' ? writer!.tidy() : to.abortUploads()))().catch(warn);
+      await ledger.save().catch(warn);
+    }
+  }
+
+  /** Returns those that were not done, since someone has written there in the meantime. */
+  private async remove(
+    removals: readonly DistcpAction[],
+    writer: FolderWriter | undefined,
+    progress: Progress,
+  ): Promise<Set<DistcpAction>> {
+    const { to } = this.sides;
+    const [spared, pacer] = [new Set<DistcpAction>(), new Pacer(this.job.signal)];
+    let done = 0;
+    const removeOne = async (action: DistcpAction): Promise<void> => {
+      if (typeof to !== 'string') await to.remove(action.path, action.kind === 'rmdir');
+      else if (!writer!.remove(action)) spared.add(action);
+      progress(++done, done / removals.length);
+      if (pacer.due) await pacer.giveWay();
+    };
+    const ofKind = (wanted: string): DistcpAction[] => removals.filter(({ kind }) => kind === wanted);
+    this.job.signal.throwIfAborted();
+    await inParallel(ofKind('delete'), writer ? 1 : DELETIONS_AT_ONCE, removeOne);
+    await inParallel(ofKind('rmdir'), 1, removeOne);
+    if (spared.size > 0)
+      this.job.log(
+        'warn',
+        naming(
+          'Kept',
+          [...spared].map(({ path }) => path),
+          'They changed after the target was listed.',
+        ),
+      );
+    return spared;
+  }
+}

@@ -1,0 +1,112 @@
+import { once } from 'node:events';
+import { createRequire } from 'node:module';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { JobError } from '../../engine/job-error.js';
+import { DONE, type SharedTask, STOP, type Task, work } from './tasks.js';
+import { ROW_WIDTH } from './tree.js';
+
+/** Starting a thread takes as long as this many small files do. */
+export const FILES_WORTH_A_THREAD = 1000;
+/** Past this, threads only queue for the file system's locks. */
+const MOST_THREADS = 8;
+const LARGEST_CHUNK = 256;
+const TURN_MILLISECONDS = 20;
+
+export interface TaskOptions {
+  /** One file may take long, so the main thread keeps out of it. */
+  readonly large?: boolean;
+  readonly onProgress?: (done: number) => void;
+  /** Gets the rows even if the task fails. */
+  readonly onEnd: (rows: Float64Array) => void;
+}
+
+/** Lets a loop on the main thread give way to signals, heartbeats and progress. */
+export class Pacer {
+  private last = Date.now();
+
+  constructor(private readonly signal: AbortSignal) {}
+
+  get due(): boolean {
+    return Date.now() - this.last >= TURN_MILLISECONDS;
+  }
+
+  async giveWay(): Promise<void> {
+    await nextTurn();
+    this.signal.throwIfAborted();
+    this.last = Date.now();
+  }
+}
+
+/** Runs one task at a time, on the main thread and as many others as are worth starting. */
+export class Pool {
+  private readonly threads: number;
+  private readonly workers: Worker[] = [];
+  private crash?: Error;
+
+  constructor(
+    threads: number,
+    readonly signal: AbortSignal,
+  ) {
+    this.threads = Math.min(threads, MOST_THREADS);
+  }
+
+  /** Starts the threads that this many small files will want. */
+  expect(files: number): Worker[] {
+    return this.start(Math.min(this.threads - 1, Math.floor(files / FILES_WORTH_A_THREAD)));
+  }
+
+  async run(task: Task, { large, onProgress, onEnd }: TaskOptions): Promise<void> {
+    this.signal.throwIfAborted();
+    if (this.crash) throw this.crash;
+    const count = task.paths.length;
+    if (count === 0) return;
+    const workers = large ? this.start(Math.min(this.threads, count)) : this.expect(count);
+    const shared: SharedTask = {
+      task,
+      chunk: large ? 1 : Math.min(LARGEST_CHUNK, Math.ceil(count / this.threads / 16)),
+      rows: new Float64Array(new SharedArrayBuffer(count * ROW_WIDTH * Float64Array.BYTES_PER_ELEMENT)),
+      counters: new Int32Array(new SharedArrayBuffer(3 * Int32Array.BYTES_PER_ELEMENT)),
+    };
+    const stop = (): void => void Atomics.store(shared.counters, STOP, 1);
+    const report = (): void => onProgress?.(Atomics.load(shared.counters, DONE));
+    this.signal.addEventListener('abort', stop);
+    const ticker = setInterval(report, 100);
+
+    const shares = workers.map(async (worker): Promise<string | undefined> => {
+      worker.postMessage(shared);
+      return (await once(worker, 'message'))[0];
+    });
+    if (!large) shares.push(this.workHere(shared));
+    // Every thread must have let go of the target before a failure is passed on.
+    const failures = await Promise.all(shares.map((share) => share.catch((error: Error) => (stop(), error.message))));
+    clearInterval(ticker);
+    this.signal.removeEventListener('abort', stop);
+    report();
+    onEnd(shared.rows);
+    this.signal.throwIfAborted();
+    const failure = failures.find((message) => message !== undefined);
+    if (failure !== undefined) throw new JobError(failure);
+  }
+
+  close(): void {
+    for (const worker of this.workers.splice(0)) void worker.terminate();
+  }
+
+  private async workHere(shared: SharedTask): Promise<string | undefined> {
+    const [share, pacer] = [work(shared), new Pacer(this.signal)];
+    for (;;) {
+      const step = share.next();
+      if (step.done) return step.value;
+      if (pacer.due) await pacer.giveWay();
+    }
+  }
+
+  private start(count: number): Worker[] {
+    while (this.workers.length < count) {
+      const script = createRequire(import.meta.url).resolve('#dist/distcp-worker.cjs');
+      this.workers.push(new Worker(script, { execArgv: [] }).on('error', (error) => (this.crash = error)));
+    }
+    return this.workers.slice(0, count);
+  }
+}

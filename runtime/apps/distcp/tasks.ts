@@ -1,0 +1,79 @@
+/*
+ * A task is one action on many files. Every thread gets the whole task, takes chunks of it from a shared counter, and
+ * writes each file's result to a shared row, so that a file costs no message. The first failure raises the stop flag,
+ * as cancelling does. A thread is done when no chunk is left or the flag is up.
+ */
+import fs from 'node:fs';
+import { JobError } from '../../engine/job-error.js';
+import { describeError } from '../../scheduler/errors.js';
+import { copyFile, factsOf, haveSameBytes } from './files.js';
+import { NO_FACTS, writeRow } from './tree.js';
+
+/** Each leaves a file's row empty if it has nothing to say. */
+export type Task = { readonly paths: readonly string[]; readonly from: string } &
+  /** The row has the file's facts, unless it is gone. */
+  (
+    | { readonly kind: 'stat' }
+    /** The row has a mode if the two files are the same. */
+    | { readonly kind: 'compare'; readonly to: string }
+    /** The row has the facts of the copy. `staging` and the file's number make a path in the destination's folder. */
+    | {
+        readonly kind: 'copy';
+        readonly destinations: readonly string[];
+        readonly replacedModes: readonly number[];
+        readonly staging: string;
+        readonly preserve: boolean;
+      }
+  );
+
+export interface SharedTask {
+  readonly task: Task;
+  readonly chunk: number;
+  readonly rows: Float64Array;
+  readonly counters: Int32Array;
+}
+
+/** Indexes of `counters`. */
+export const [NEXT, DONE, STOP] = [0, 1, 2];
+
+export const stagedPath = (destination: string, staging: string, number: number): string =>
+  `${destination.slice(0, destination.lastIndexOf('/'))}/${staging}${number}`;
+
+const MAY_BE_GONE = { throwIfNoEntry: false };
+const SAME = { ...NO_FACTS, mode: 1 };
+
+function perform({ task, rows }: SharedTask, index: number, check: () => void): void {
+  const path = `${task.from}/${task.paths[index]}`;
+  if (task.kind === 'stat') {
+    const stats = fs.lstatSync(path, MAY_BE_GONE);
+    if (stats) writeRow(rows, index, factsOf(stats));
+  } else if (task.kind === 'compare') {
+    if (haveSameBytes(path, `${task.to}/${task.paths[index]}`, check)) writeRow(rows, index, SAME);
+  } else {
+    const [destination, replacedMode] = [task.destinations[index], task.replacedModes[index]];
+    const staged = stagedPath(destination, task.staging, index);
+    writeRow(rows, index, copyFile(path, { staged, destination, replacedMode, preserve: task.preserve }, check));
+  }
+}
+
+/** One thread's share. It yields after each file, and returns a message if it was the first to fail. */
+export function* work(shared: SharedTask): Generator<void, string | undefined> {
+  const { task, chunk, counters } = shared;
+  const check = (): void => {
+    if (Atomics.load(counters, STOP)) throw new JobError('Stopped.');
+  };
+  for (let start; (start = Atomics.add(counters, NEXT, chunk)) < task.paths.length;) {
+    for (let index = start; index < Math.min(start + chunk, task.paths.length); index++) {
+      try {
+        check();
+        perform(shared, index, check);
+      } catch (error) {
+        if (Atomics.exchange(counters, STOP, 1)) return undefined;
+        return `Cannot ${task.kind === 'stat' ? 'list' : task.kind} ${task.paths[index]}: ${describeError(error)}`;
+      }
+      Atomics.add(counters, DONE, 1);
+      yield;
+    }
+  }
+  return undefined;
+}

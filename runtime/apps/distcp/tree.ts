@@ -1,0 +1,79 @@
+import { constants } from 'node:fs';
+import type { EntryKind } from '../../storage/storage.js';
+
+/** What `lstat` tells. An S3 object has only the first two. */
+export interface Facts {
+  readonly size: number;
+  /** Milliseconds since 1970, as is `changed`. */
+  readonly modified: number;
+  readonly changed: number;
+  readonly inode: number;
+  readonly mode: number;
+  readonly uid: number;
+  readonly gid: number;
+}
+
+export interface Entry extends Facts {
+  /** Below the source or target, with `/` between names. */
+  readonly path: string;
+  readonly kind: EntryKind;
+  /** Where a link leads: its bytes, as Latin-1. */
+  readonly link?: string;
+  readonly etag?: string;
+}
+
+/** What a source or target holds, as far as the filter lets it be seen. */
+export interface Tree {
+  readonly exists: boolean;
+  /** A folder comes before what it holds. */
+  readonly entries: Map<string, Entry>;
+  /** What is there, but is not to be copied or deleted. Nothing below such a folder is listed. */
+  readonly passedOver: readonly string[];
+  /** Names that cannot be a file's path: odd keys, and names that are not UTF-8. */
+  readonly unusable: readonly string[];
+  /** When the listing began. */
+  readonly time: number;
+}
+
+/** The folder that holds a path. It is empty at the top. */
+export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+
+/** Adds the folders above a path, without the top, to a set that was filled in this way. */
+export function addAncestors(folders: Set<string>, path: string): void {
+  for (let folder = parentOf(path); folder && !folders.has(folder); folder = parentOf(folder)) folders.add(folder);
+}
+
+export const NO_FACTS: Facts = { size: 0, modified: 0, changed: 0, inode: 0, mode: 0, uid: 0, gid: 0 };
+
+const { S_IFMT, S_IFREG, S_IFDIR, S_IFLNK } = constants;
+const KINDS: Readonly<Record<number, EntryKind>> = { [S_IFREG]: 'file', [S_IFDIR]: 'directory', [S_IFLNK]: 'link' };
+
+/** Facts pass between threads as rows of this many numbers. */
+export const ROW_WIDTH = 7;
+
+export function writeRow(rows: Float64Array, index: number, facts: Facts): void {
+  const at = index * ROW_WIDTH;
+  rows[at] = facts.size;
+  rows[at + 1] = facts.modified;
+  rows[at + 2] = facts.changed;
+  rows[at + 3] = facts.inode;
+  rows[at + 4] = facts.mode;
+  rows[at + 5] = facts.uid;
+  rows[at + 6] = facts.gid;
+}
+
+/** A row that was never written has a mode of 0. */
+export function readRow(rows: Float64Array, index: number, path: string): Entry {
+  const at = index * ROW_WIDTH;
+  return {
+    path,
+    kind: KINDS[rows[at + 4] & S_IFMT] ?? 'other',
+    size: rows[at],
+    modified: rows[at + 1],
+    changed: rows[at + 2],
+    inode: rows[at + 3],
+    mode: rows[at + 4],
+    uid: rows[at + 5],
+    gid: rows[at + 6],
+  };
+}
