@@ -49,7 +49,7 @@ export interface AppJob {
   /** Runs a part of the app's own work, which progress and history show under `name`. `unit` is what it counts. */
   step<T>(name: string, unit: string, work: (progress: Progress) => T | Promise<T>): Promise<T>;
   /**
-   * Locks all that is in a folder against other runs, after finishing what crashed ones left there. The lock lasts
+   * Locks all that is in a folder, or under an `s3://` prefix, against other runs, after finishing what crashed ones left there. The lock lasts
    * until the run ends, or it is released.
    */
   lock(folder: string): Promise<FolderLock>;

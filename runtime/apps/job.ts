@@ -13,7 +13,8 @@ import type { RunOptions } from '../scheduler/options.js';
 import type { Recorder } from '../scheduler/recorder.js';
 import type { RunResult } from '../scheduler/result.js';
 import { run } from '../scheduler/run.js';
-import { localStorage } from '../storage/local.js';
+import { resolve as resolvePlace } from '../storage/path.js';
+import { openStores, type Stores } from '../storage/stores.js';
 import type { AppJob, AppOptions, FolderLock, Progress } from './api.js';
 import type { Configuration } from './template.js';
 
@@ -42,6 +43,7 @@ export class Job implements AppJob {
   private readonly locks = new Set<Lock>();
   private readonly batches: Promise<unknown>[] = [];
   private readonly reported = new Set<unknown>();
+  private readonly storage: Stores;
   private readonly recovery: Recovery;
   private lockCount = 0;
   private closed = false;
@@ -53,7 +55,8 @@ export class Job implements AppJob {
     this.home = context.settings.home;
     this.threads = context.settings.engine.threads;
     this.options = context.options;
-    this.recovery = new Recovery(localStorage, context.owner, context.recorder.warn);
+    this.storage = openStores(() => context.settings);
+    this.recovery = new Recovery(this.storage, context.owner, context.recorder.warn);
   }
 
   async runBatch(name: string, options: Omit<RunOptions, 'signal'> = {}): Promise<RunResult> {
@@ -115,7 +118,7 @@ export class Job implements AppJob {
     // A lock is named after its run, and two that had one name would be one file.
     const { owner } = this.context;
     const runId = this.lockCount++ === 0 ? owner.runId : `${owner.runId}-${this.lockCount}`;
-    const lock = await Lock.acquire(localStorage, { ...owner, runId }, claims);
+    const lock = await Lock.acquire(this.storage, { ...owner, runId }, claims);
     this.locks.add(lock);
     await this.recovery.clear(lock.abandoned, claims);
     return {
@@ -127,7 +130,7 @@ export class Job implements AppJob {
 
   async awaitPublished(folder: string, inner?: readonly string[]): Promise<boolean> {
     const files = await this.allIn(folder);
-    const places = inner ? [...placesAround([files.directory]), ...inner] : await placesNear(localStorage, [files]);
+    const places = inner ? [...placesAround([files.directory]), ...inner] : await placesNear(this.storage, [files]);
     return this.recovery.awaitPublished(places, [files]);
   }
 
@@ -154,6 +157,7 @@ export class Job implements AppJob {
     await Promise.all(this.batches);
     for (const lock of this.locks) await lock.release().catch(untidy);
     this.locks.clear();
+    await this.storage.close().catch(untidy);
     for (const { id, status } of this.context.result.jobflows)
       if (status === 'running') this.emit({ kind: 'flowCancelled', jobflow: id });
     this.closed = true;
@@ -183,6 +187,6 @@ export class Job implements AppJob {
   }
 
   private async allIn(folder: string): Promise<FileSet> {
-    return { directory: await localStorage.realPath(resolve(this.cwd, folder)), segments: ['**'] };
+    return { directory: await this.storage.realPath(resolvePlace(this.cwd, folder)), segments: ['**'] };
   }
 }

@@ -1,14 +1,16 @@
 import fs from 'node:fs';
-import { dirname, join } from 'node:path';
 import { resolveSettings } from '../../config/settings.js';
 import { JobError } from '../../engine/job-error.js';
 import { checksumOf } from '../../plan/checksum.js';
 import type { S3 } from '../../s3/client.js';
+import type { S3Error } from '../../s3/errors.js';
 import { inParallel } from '../../s3/parallel.js';
-import { isS3Url, parseS3Url, S3_SCHEME } from '../../s3/url.js';
+import { isS3Url, parseS3Url } from '../../s3/url.js';
 import { describeError, RefusedError } from '../../scheduler/errors.js';
 import { localStorage } from '../../storage/local.js';
+import { dirname, join } from '../../storage/path.js';
 import type { AppJob, FolderLock, Progress } from '../api.js';
+import type { Bucket } from './bucket.js';
 import { factsOf, setAttributes } from './files.js';
 import { type Filter, isWorkFolder } from './filter.js';
 import { FolderWriter, hasWorkFolder } from './folder-writer.js';
@@ -56,13 +58,7 @@ export class CopyRun {
 
       const isNew = !isS3Url(to) && !fs.existsSync(to);
       if (!isS3Url(to)) hasWorkFolder(to);
-      // A prefix in S3 is locked through a folder that stands for it.
-      const stand = (): string[] =>
-        to
-          .slice(S3_SCHEME.length)
-          .split('/')
-          .map((name) => checksumOf(name, '').slice(0, 16));
-      const lock = await job.lock(isS3Url(to) ? join(job.home, 'distcp', 's3', ...stand()) : to);
+      const lock = await job.lock(to);
       const survey = await job.step('compare', 'file', (progress) => this.survey(progress, true));
       const top = isS3Url(from) || !survey.source.exists ? undefined : factsOf(fs.statSync(from));
       // What only the source's own folder keeps private must not lie open in the copy.
@@ -98,7 +94,7 @@ export class CopyRun {
     const { from, choices, job } = this;
     const source = await this.list(this.sides.from);
     const inner = source.passedOver.filter(isWorkFolder).map((path) => dirname(join(from, path)));
-    if (recover && !isS3Url(from) && (await job.awaitPublished(from, inner))) return this.listSource(recover);
+    if (recover && (await job.awaitPublished(from, inner))) return this.listSource(recover);
     if (!source.exists && !choices.allowEmptySource)
       throw new RefusedError(`There is nothing at the source ${from}. Check its name, or add -allowEmptySource.`);
     this.filter.dropBareFolders(source.entries);
@@ -162,17 +158,34 @@ export class CopyRun {
     const warn = (error: unknown): void => job.log('warn', `Could not tidy up: ${describeError(error)}`);
     try {
       if (plan.actions.length === 0) return plan;
+      const copy = (some: readonly Entry[], progress: Progress = () => {}): Promise<void> =>
+        copyFiles({ ...this.sides, pool: this.pool, progress }, some, writer, (file, made) =>
+          ledger.addCopied(file, made, source.time),
+        );
+      // A server that is built on folders refuses an object in a folder's place, until the folder has gone.
+      const overFolder = ({ path }: Entry): boolean =>
+        !writer && this.choices.delete === true && target.entries.get(path)?.kind === 'directory';
+      const refused: Entry[] = [];
       await job.step('copy', 'file', async (progress) => {
         await writer?.prepare();
-        await copyFiles({ ...this.sides, pool: this.pool, progress }, files, writer, (file, copy) =>
-          ledger.addCopied(file, copy, source.time),
+        await copy(
+          files.filter((file) => !overFolder(file)),
+          progress,
         );
+        for (const file of files.filter(overFolder)) {
+          await copy([file]).catch((error: Partial<S3Error>) => {
+            if (error.status !== 409 && error.status !== 500) throw error;
+            refused.push(file);
+          });
+        }
       });
       await lock.assertHeld();
       const spared =
         removals.length > 0
           ? await job.step('delete', 'file', (progress) => this.remove(removals, writer, progress))
           : new Set();
+      for (const { path } of refused) await (to as Bucket).remove(path, true);
+      await copy(refused);
       await writer?.finish();
       return { ...plan, actions: plan.actions.filter((action) => !spared.has(action)) };
     } finally {

@@ -4,6 +4,7 @@ import { JobError } from '../../engine/job-error.js';
 import { WORK_FOLDER } from '../../paths/walk.js';
 import { errorCode } from '../../scheduler/errors.js';
 import { factsOf, isSameVersion, type Placement, PERMISSIONS, setAttributes } from './files.js';
+import { isWorkFolder } from './filter.js';
 import type { DistcpAction, Plan } from './plan.js';
 import { Pacer } from './pool.js';
 import { stagedPath, type Task } from './tasks.js';
@@ -40,6 +41,11 @@ export class FolderWriter {
     this.touched = new Set(actions.map(({ path }) => parentOf(path)));
     // Lower numbers are for the threads, which use a file's index.
     this.numbers = actions.length;
+    // A killed run may have left empty ones where this run has nothing to write.
+    for (const path of change.target.passedOver.filter(isWorkFolder)) {
+      const folder = `${change.root}/${path}`;
+      if (fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) this.workFolders.add(folder);
+    }
   }
 
   /** Makes the folders and the links. Folders come first, so that nothing is ever made through a new link. */
