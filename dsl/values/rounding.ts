@@ -17,8 +17,9 @@ export function divideRounded(numerator: number, denominator: number, mode: Roun
   const ratio = numerator / denominator;
   const quotient = Math.trunc(ratio);
   const remainder = Math.abs(numerator - quotient * denominator);
-  const away = roundsAway(mode, ratio < 0, 2 * remainder - Math.abs(denominator), quotient) && remainder !== 0;
-  return quotient + (away ? (ratio < 0 ? -1 : 1) : 0);
+  // Which way a value rounds is as good as random, so it is computed rather than branched on.
+  const away = +roundsAway(mode, ratio < 0, 2 * remainder - Math.abs(denominator), quotient) & +(remainder !== 0);
+  return quotient + (ratio < 0 ? 0 - away : away);
 }
 
 /** `divideRounded` for integers of any size. */
@@ -39,7 +40,7 @@ function roundsAway(mode: Rounding, negative: boolean, pastHalf: number, quotien
     case 'trunc':
       return false;
     case 'halfEven':
-      return pastHalf > 0 || (pastHalf === 0 && (quotient & 1) === 1);
+      return pastHalf + (quotient & 1) > 0;
     case 'floor':
       return negative;
     case 'ceil':

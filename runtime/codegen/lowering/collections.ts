@@ -2,7 +2,8 @@ import { js } from '../code.js';
 import { box, read } from './convert.js';
 import type { Lowering } from './lowering.js';
 import { allKnown, strictlyEqual } from './operators.js';
-import { known, scalar, unsupported, type Host, type Value } from './values.js';
+import { positionAmong, valueAt } from './tables.js';
+import { known, PRESENT, scalar, UNDEFINED, unsupported, type Host, type Value } from './values.js';
 import { choose } from './variables.js';
 
 type Entry = readonly [key: Value, value: Value];
@@ -24,6 +25,16 @@ export function lookUpKey(low: Lowering, entries: readonly Entry[], unreadKey: V
     return scalar('boxed', low.gen.const(js`${map}.has(${real}) ? ${map}.get(${real}) : ${box(low, otherwise)}`));
   }
   if (entries.length > MOST_ENTRIES) unsupported();
+  const position =
+    key.kind === 'scalar' && entries.length > 1 && entries.length <= MOST_COMPARED && positionAmong(low, key, keys);
+  if (position) {
+    const isOptional = otherwise.kind === 'known' && otherwise.value === undefined;
+    const value = valueAt(low, [isOptional ? values[0] : otherwise, ...values], position);
+    if (value)
+      return isOptional
+        ? { kind: 'maybe', state: low.gen.const(js`${position} === 0 ? ${UNDEFINED} : ${PRESENT}`), value }
+        : value;
+  }
   const cases = entries.map(([candidate, value]) => [strictlyEqual(low, key, candidate), () => value] as const);
   return choose(low, [...cases, [true, () => otherwise]]);
 }

@@ -91,8 +91,7 @@ class Storage {
     const { low } = this;
     const { core } = this.shape;
     if (value.kind === 'struct') {
-      low.outdated ||= !isCopied(low, value);
-      low.findings.copied.add(value.place);
+      noteCopied(low, value);
       for (const [name, field] of this.fields) field.set(value.fields.get(name)!.get());
     }
     const handle = value.kind === 'row' ? value.address : value.kind === 'host' ? value.output : undefined;
@@ -168,6 +167,21 @@ const A_COPY = 'copy';
 
 export const isCopied = (low: Lowering, { place }: Struct): boolean =>
   place === A_COPY || low.findings.copied.has(place);
+
+function noteCopied(low: Lowering, value: Struct): void {
+  low.outdated ||= !isCopied(low, value);
+  low.findings.copied.add(value.place);
+}
+
+/** A struct that stands for one of some others. */
+export function copiedStruct(
+  low: Lowering,
+  originals: readonly Value[],
+  fields: Iterable<readonly [string, Value]>,
+): Struct {
+  for (const original of originals) if (original.kind === 'struct') noteCopied(low, original);
+  return struct(low, A_COPY, fields);
+}
 
 /** Of fields with the same name, the last counts. */
 export function struct(low: Lowering, place: string, fields: Iterable<readonly [string, Value]>): Struct {
