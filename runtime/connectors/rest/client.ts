@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { currentContext } from '../../../dsl/context.js';
 import type { RestOptions } from '../../../dsl/io/index.js';
 import type { JsonDocument } from '../../formats/json/document.js';
-import { documentOf, exchange, PassingFailure, type HttpResponse } from './exchange.js';
+import { documentOf, exchange, PassingFailure, type HttpResponse, type ResponseHeaders } from './exchange.js';
 import { parseUrl, show, type HttpRequest } from './request.js';
 import type { Secrets } from './secrets.js';
 
@@ -15,7 +15,7 @@ const EXCERPT_LENGTH = 300;
 export interface Reply {
   /** After any redirects. */
   readonly url: URL;
-  readonly headers: Headers;
+  readonly headers: ResponseHeaders;
   /** Undefined for 204 No Content. */
   readonly document: JsonDocument | undefined;
 }
@@ -134,7 +134,7 @@ export class Client {
 }
 
 /** A date is measured against the server's own clock, if it gives that. */
-function retryAfterOf(headers: Headers): number | undefined {
+function retryAfterOf(headers: ResponseHeaders): number | undefined {
   const text = headers.get('retry-after') ?? '';
   if (/^\d+(\.\d+)?$/.test(text)) return Number(text);
   const until = text.endsWith('GMT') ? Date.parse(text) : NaN;

@@ -1,11 +1,13 @@
-// One request and its whole response, once.
+// One request and its whole response, once. node:http takes far less of the main thread than fetch does.
+import type { IncomingMessage } from 'node:http';
+import { pipeline } from 'node:stream';
 import { JsonDocument } from '../../formats/json/document.js';
 import { JsonError } from '../../formats/json/scan.js';
 import type { HttpRequest } from './request.js';
 
 const MOST_MEBIBYTES = 256;
 /** These come before anything has been sent. */
-const UNSENT = ['ECONNREFUSED', 'EAI_AGAIN', 'EHOSTUNREACH', 'ENETUNREACH', 'UND_ERR_CONNECT_TIMEOUT'];
+const UNSENT = ['ECONNREFUSED', 'EAI_AGAIN'];
 /** A host that does not exist and a certificate that is not trusted stay so. */
 const LASTING = /ENOTFOUND|CERT|ERR_SSL|ERR_TLS|SIGNATURE/;
 
@@ -21,52 +23,62 @@ export class PassingFailure extends Error {
   }
 }
 
+/** Gives a response's header by name, with its lines joined. */
+export interface ResponseHeaders {
+  get(name: string): string | undefined;
+}
+
 export interface HttpResponse {
   readonly status: number;
-  readonly headers: Headers;
+  readonly headers: ResponseHeaders;
   readonly bytes: Buffer;
 }
+
+const USUAL_HEADERS = { 'accept-encoding': 'gzip', 'user-agent': 'sumida' };
 
 export async function exchange(
   { url, method, headers, body }: HttpRequest,
   timeoutSeconds: number,
   signal: AbortSignal,
 ): Promise<HttpResponse> {
-  signal.throwIfAborted();
-  const ending = new AbortController();
-  const stop = (): void => ending.abort(signal.reason);
+  const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
+  const outgoing = request(url, { method, headers: { ...USUAL_HEADERS, ...headers }, signal });
+  let response: IncomingMessage | undefined;
   const silence = setTimeout(
-    () => ending.abort(new PassingFailure(`The server was silent for ${timeoutSeconds} s.`)),
+    () => (response ?? outgoing).destroy(new PassingFailure(`The server was silent for ${timeoutSeconds} s.`)),
     timeoutSeconds * 1000,
   );
-  signal.addEventListener('abort', stop);
   try {
-    const response = await fetch(url, { method, headers, body, redirect: 'manual', signal: ending.signal });
-    const chunks: Uint8Array[] = [];
+    response = await new Promise<IncomingMessage>((resolve, reject) =>
+      outgoing.on('response', resolve).on('error', reject).end(body),
+    );
+    const { statusCode, headers: received } = response;
+    const isPacked = received['content-encoding'] === 'gzip' && statusCode !== 204;
+    const chunks: Buffer[] = [];
     let size = 0;
-    for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    for await (const chunk of isPacked
+      ? pipeline(response, (await import('node:zlib')).createGunzip(), () => {})
+      : response) {
       silence.refresh();
       chunks.push(chunk);
       if ((size += chunk.length) > MOST_MEBIBYTES << 20)
         throw new Error(`The response is over the limit of ${MOST_MEBIBYTES} MiB. Ask for smaller pages.`);
     }
-    return { status: response.status, headers: response.headers, bytes: Buffer.concat(chunks, size) };
+    const get = (name: string): string | undefined => received[name.toLowerCase()]?.toString();
+    return { status: statusCode!, headers: { get }, bytes: Buffer.concat(chunks, size) };
   } catch (error) {
-    throw ending.signal.aborted ? ending.signal.reason : explained(error as Error);
+    throw explained(error as Error, response !== undefined);
   } finally {
     clearTimeout(silence);
-    signal.removeEventListener('abort', stop);
   }
 }
 
-/** `fetch` gives what went wrong on the network as the cause of its own error. */
-function explained(error: Error): Error {
-  const cause = error.cause as NodeJS.ErrnoException | undefined;
-  if (!cause) return error;
-  const { code = '' } = cause;
-  const what = error.message === 'terminated' ? 'The response was cut short' : 'The connection failed';
-  const message = `${what}: ${cause.message || code}.`;
-  return LASTING.test(code) ? new Error(message) : new PassingFailure(message, UNSENT.includes(code));
+/** What goes wrong on the network has a code. */
+function explained(error: NodeJS.ErrnoException, hasBegun: boolean): Error {
+  const { code } = error;
+  if (code === undefined) return error;
+  const message = `${hasBegun ? 'The response was cut short' : 'The connection failed'}: ${error.message || code}.`;
+  return LASTING.test(code) ? new Error(message) : new PassingFailure(message, !hasBegun && UNSENT.includes(code));
 }
 
 /** A server that marks the end of a body by closing the connection shows a cut only in the JSON itself. */

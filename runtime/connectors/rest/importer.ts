@@ -3,9 +3,12 @@
  * few pages ahead and no more, so other threads turn one page into rows while the next is on its way.
  */
 import type { Importer, Origin, RestOptions } from '../../../dsl/io/index.js';
-import { JsonDocument, type IndexedJson } from '../../formats/json/document.js';
+import { JsonDocument } from '../../formats/json/document.js';
 import { JsonRecordReader } from '../../formats/json/record-reader.js';
 import { RestSource, type Page } from './source.js';
+
+/** An index is larger than its page, and quicker to make again than to copy between threads. */
+type Part = Omit<Page, 'document'> & { readonly bytes: Uint8Array };
 
 /** By a task's context. */
 const readers = new WeakMap<object, JsonRecordReader>();
@@ -14,22 +17,27 @@ const readers = new WeakMap<object, JsonRecordReader>();
 const masked = (source: RestSource, error: unknown): Error =>
   Object.assign(new Error(source.secrets.mask((error as Error).message)), { stack: '' });
 
-export const restImporter: Importer<RestOptions, Page<IndexedJson>> = {
+export const restImporter: Importer<RestOptions, Part> = {
   name: 'rest',
 
   async *split(context) {
     const source = new RestSource(context);
     try {
-      yield* source.pages(context.options);
+      for await (const { document, ...page } of source.pages(context.options)) {
+        document.release();
+        yield { ...page, bytes: document.bytes };
+      }
     } catch (error) {
       throw masked(source, error);
     }
   },
 
-  read({ document, records, label, parent }, intake, context) {
+  read({ bytes, records, label, parent }, intake, context) {
     if (!readers.has(context)) readers.set(context, new JsonRecordReader(context.fields, context.options.fields));
     const originOf = (position: number): Origin => ({ label: `${label}, record ${position + 1}` });
-    readers.get(context)!.read(new JsonDocument(document), records, intake, originOf, parent);
+    const document = JsonDocument.parse(bytes);
+    readers.get(context)!.read(document, records, intake, originOf, parent);
+    document.release();
   },
 
   async check(context) {

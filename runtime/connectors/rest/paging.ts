@@ -3,6 +3,7 @@ import type { JsonDocument, JsonNode } from '../../formats/json/document.js';
 import type { JsonPath } from '../../formats/json/path.js';
 import { Kind } from '../../formats/json/scan.js';
 import type { Reply } from './client.js';
+import type { ResponseHeaders } from './exchange.js';
 import { parseUrl, type PageToken } from './request.js';
 
 /** How to ask for a page: by a token in the first request, or at a URL that the server gave. */
@@ -11,7 +12,7 @@ export type NextPage = { readonly token?: PageToken; readonly url?: URL };
 const numbered = (value: number): NextPage => ({ token: { text: String(value), json: String(value) } });
 
 /** The target of a `Link` header's `rel="next"` (RFC 8288). */
-export function nextLinkOf(headers: Headers): string | undefined {
+export function nextLinkOf(headers: ResponseHeaders): string | undefined {
   for (const [, target, parameters] of (headers.get('link') ?? '').matchAll(/<([^<>]*)>((?:"[^"]*"|[^",<])*)/g)) {
     for (const [, name, value] of parameters.matchAll(/;\s*([\w*-]+)\s*=\s*("[^"]*"|[^;]*)/g))
       if (name.toLowerCase() === 'rel' && /(^|["\s])next(["\s]|$)/i.test(value)) return target;

@@ -1,5 +1,5 @@
 import type { PortContext, RestOptions, RestParent, RestRequest } from '../../../dsl/io/index.js';
-import { ROOT, type IndexedJson, type JsonDocument, type JsonNode } from '../../formats/json/document.js';
+import { ROOT, type JsonDocument, type JsonNode } from '../../formats/json/document.js';
 import { JsonPath, type Selection } from '../../formats/json/path.js';
 import { Kind } from '../../formats/json/scan.js';
 import { signerFor } from './auth.js';
@@ -8,9 +8,9 @@ import { Pager, type NextPage } from './paging.js';
 import { RequestMaker, show, type HttpRequest, type ParentValues } from './request.js';
 import { Secrets } from './secrets.js';
 
-/** A response that has records. It is plain data once it has been copied to another thread. */
-export interface Page<Document extends IndexedJson = JsonDocument> {
-  readonly document: Document;
+/** A response that has records. */
+export interface Page {
+  readonly document: JsonDocument;
   readonly records: Int32Array;
   readonly label: string;
   readonly parent: ParentValues;

@@ -1,4 +1,4 @@
-import { END, KIND, Kind, NEXT, NODE_WORDS, scanJson, START } from './scan.js';
+import { Kind, scanJson, Word } from './scan.js';
 
 /** A value within a `JsonDocument`. */
 export type JsonNode = number;
@@ -13,9 +13,8 @@ export interface IndexedJson {
   readonly index: Int32Array;
 }
 
-/** Scans share it, unless they need more. */
-let room: Int32Array | undefined;
-const ROOM_WORDS = 1 << 20;
+/** The room of a released index, for the next. Fresh memory for each costs about as much as the scan itself. */
+let spare: Int32Array | undefined;
 
 const asBuffer = ({ buffer, byteOffset, length }: Uint8Array): Buffer => Buffer.from(buffer, byteOffset, length);
 
@@ -31,11 +30,18 @@ export class JsonDocument implements IndexedJson {
 
   /** Throws a `JsonError`. */
   static parse(bytes: Uint8Array): JsonDocument {
-    return new JsonDocument({ bytes, index: scanJson(asBuffer(bytes), (room ??= new Int32Array(ROOM_WORDS))).slice() });
+    const room = spare;
+    spare = undefined;
+    return new JsonDocument({ bytes, index: scanJson(asBuffer(bytes), room) });
+  }
+
+  /** Lets the next document reuse this one's index. Only its bytes may be used afterwards. */
+  release(): void {
+    spare = new Int32Array(this.index.buffer);
   }
 
   kindOf(node: JsonNode): number {
-    return this.index[node + KIND];
+    return this.index[node + Word.kind];
   }
 
   isContainer(node: JsonNode): boolean {
@@ -46,32 +52,33 @@ export class JsonDocument implements IndexedJson {
   sourceOf(node: JsonNode): string {
     const kind = this.kindOf(node);
     const quote = Number(kind === Kind.string || kind === Kind.escapedString);
-    return this.bytes.toString('utf8', this.index[node + START] - quote, this.index[node + END] + quote);
+    return this.bytes.toString('utf8', this.index[node + Word.start] - quote, this.index[node + Word.end] + quote);
   }
 
   /** A string's text, or anything else as it was written. */
   textOf(node: JsonNode): string {
     if (this.kindOf(node) === Kind.escapedString) return JSON.parse(this.sourceOf(node));
-    return this.bytes.toString('utf8', this.index[node + START], this.index[node + END]);
+    return this.bytes.toString('utf8', this.index[node + Word.start], this.index[node + Word.end]);
   }
 
   /** The bytes from the start of one node to the end of another. */
   bytesOf(first: JsonNode, last: JsonNode = first): Buffer {
-    return this.bytes.subarray(this.index[first + START], this.index[last + END]);
+    return this.bytes.subarray(this.index[first + Word.start], this.index[last + Word.end]);
   }
 
   /** An array's items, or the values of an object's members. Anything else has none. */
   childrenOf(node: JsonNode): JsonNode[] {
     const { index } = this;
-    const name = this.kindOf(node) === Kind.object ? NODE_WORDS : 0;
+    const name = this.kindOf(node) === Kind.object ? Word.count : 0;
     const children: JsonNode[] = [];
-    for (let at = node + NODE_WORDS; at < index[node + NEXT]; at = index[at + name + NEXT]) children.push(at + name);
+    for (let at = node + Word.count; at < index[node + Word.next]; at = index[at + name + Word.next])
+      children.push(at + name);
     return children;
   }
 
   /** By position in an array, or by name in an object. Of two members with one name the last counts, as in JavaScript. */
   entriesOf(node: JsonNode): Map<string | number, JsonNode> {
     const isObject = this.kindOf(node) === Kind.object;
-    return new Map(this.childrenOf(node).map((child, i) => [isObject ? this.textOf(child - NODE_WORDS) : i, child]));
+    return new Map(this.childrenOf(node).map((child, i) => [isObject ? this.textOf(child - Word.count) : i, child]));
   }
 }

@@ -1,7 +1,7 @@
 import { plainName } from '../../plan/suggest.js';
 import { MISSING, type JsonDocument, type JsonNode } from './document.js';
 import { childAt, type JsonPath, type Step } from './path.js';
-import { END, KIND, Kind, NEXT, NODE_WORDS, START } from './scan.js';
+import { Kind, Word } from './scan.js';
 
 /** Where a field is in a record: at a path, or in the member that has one of these names, whatever its spelling. */
 export type FieldPlace = JsonPath | readonly string[];
@@ -68,16 +68,19 @@ export class FieldFinder {
       const item = childAt(document, node, positions[i]);
       if (item !== MISSING) this.visit(document, item, branch.next.get(positions[i])!);
     }
-    if (index[node + KIND] !== Kind.object) return;
-    const end = index[node + NEXT];
-    for (let name = node + NODE_WORDS, position = 0; name < end; position++) {
-      const value = name + NODE_WORDS;
-      if (position >= members.length || !isAt(members[position].name, bytes, index[name + START], index[name + END]))
+    if (index[node + Word.kind] !== Kind.object) return;
+    const end = index[node + Word.next];
+    for (let name = node + Word.count, position = 0; name < end; position++) {
+      const value = name + Word.count;
+      if (
+        position >= members.length ||
+        !isAt(members[position].name, bytes, index[name + Word.start], index[name + Word.end])
+      )
         members[position] = memberOf(document, name, branch);
       const { loose, branch: next } = members[position];
       for (let i = 0; i < loose.length; i++) this.note(loose[i], value);
       if (next) this.visit(document, value, next);
-      name = index[value + NEXT];
+      name = index[value + Word.next];
     }
   }
 }

@@ -3,7 +3,7 @@ import { Decimal } from '../../../dsl/values/index.js';
 import { MISSING, type JsonDocument, type JsonNode } from './document.js';
 import { AMBIGUOUS, FieldFinder, type FieldPlace } from './field-finder.js';
 import { JsonPath } from './path.js';
-import { END, KIND, Kind, START } from './scan.js';
+import { Kind, Word } from './scan.js';
 
 /** Says where a record is, by its position among those given. */
 export type OriginOf = (position: number) => Origin;
@@ -98,9 +98,9 @@ export class JsonRecordReader {
     for (let i = 0; i < sought.length; i++) {
       const field = sought[i];
       const node = found[field];
-      if (node >= 0 && (verbatim[field] >> index[node + KIND]) & 1) {
-        starts[field][row] = index[node + START];
-        ends[field][row] = index[node + END];
+      if (node >= 0 && (verbatim[field] >> index[node + Word.kind]) & 1) {
+        starts[field][row] = index[node + Word.start];
+        ends[field][row] = index[node + Word.end];
         continue;
       }
       starts[field][row] = NULL;
