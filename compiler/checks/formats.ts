@@ -3,7 +3,6 @@ import type { Problems } from '../diagnostics/problems.js';
 import { CSV, LINES } from './delimited.js';
 import { oneOf, wholeNumber, type OptionRules } from './options.js';
 import { FIXED_WIDTH } from './fixed-width.js';
-import type { OptionRules } from './options.js';
 import type { PortSource } from './ports.js';
 import { REST } from './rest.js';
 

@@ -6,10 +6,12 @@ import type { Problems } from '../diagnostics/problems.js';
 import { suggestion } from '../diagnostics/wording.js';
 import { fieldNames, fieldOf } from './fields.js';
 import type { PortSource } from './ports.js';
+import { checkFormat } from './text-options.js';
 
 type Complaint = readonly [message: string, fix: string | undefined];
 
-export function checkOutputName(problems: Problems, { description, model, place }: PortSource): void {
+export function checkOutputName(problems: Problems, port: PortSource): void {
+  const { description, model, place } = port;
   const { resourcePattern: pattern = '', order = [], stale } = description.options;
   const refuse = ([message, fix]: Complaint): undefined =>
     problems.report({ code: 'SU4009', at: spanOfLiteral(place, pattern), message, fix });
@@ -23,6 +25,7 @@ export function checkOutputName(problems: Problems, { description, model, place 
       return refuse([`An output's name cannot hold '${piece.source}'.`, 'Write {field}, {field:format} or [0..9].']);
     const complaint = isPlaceholder(piece) ? faultOf(piece, model) : undefined;
     if (complaint) return refuse(complaint);
+    if (piece.kind === 'field' && !piece.format?.startsWith('0')) checkFormat(problems, port, piece.format, 'write');
   }
   if (count('part') > 1) refuse([`'${pattern}' has more than one *.`, 'Keep one, which numbers the parts.']);
   else if (count('part') > 0 && pieces.length > 1)

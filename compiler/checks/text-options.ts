@@ -1,5 +1,6 @@
 // What the options of delimited and fixed-width files have in common.
 import type { Frames } from '../../dsl/io/index.js';
+import { checkPattern } from '../../dsl/patterns/date-pattern.js';
 import type { Field } from '../../runtime/plan/model.js';
 import { spanOfLiteral } from '../declarations.js';
 import type { Problems } from '../diagnostics/problems.js';
@@ -44,6 +45,15 @@ export const refuseOption = (
   fix: string | undefined,
 ): undefined => problems.report({ code: 'SU4010', at: spanOfLiteral(place, at), message, fix });
 
+/** A file's format is checked for reading even in an export, since what is written must read back. */
+export function checkFormat(problems: Problems, port: PortSource, format: unknown, use: 'read' | 'write'): void {
+  try {
+    if (typeof format === 'string') checkPattern(format, use);
+  } catch (error) {
+    refuseOption(problems, port, format, (error as Error).message, undefined);
+  }
+}
+
 /** One kind of record in a file: its own, or a header or a trailer. */
 export interface RecordKind<Column> {
   readonly model: string;
@@ -77,6 +87,9 @@ export function recordKindsOf<Column>(
       'Remove rejects or trailerRecord.',
     );
 
+  const columns: unknown[] = [options, ...kinds.flatMap(({ given }) => Object.values(given))];
+  for (const format of new Set(columns.map((column) => Object(column).format)))
+    checkFormat(problems, port, format, 'read');
   kinds.forEach(({ model, given, fields: own }, index) => {
     const names = (index === 0 ? port.model.fields : own).map(({ name }) => name);
     for (const name of Object.keys(given).filter((key) => !names.includes(key)))

@@ -10,7 +10,7 @@ export interface ColumnOptions extends ValueOptions {
 export interface DelimitedOptions extends ColumnOptions {
   /** Whether the first row names the columns. The default is true, unless there is a `headerRecord`. */
   readonly header?: boolean;
-  /** Up to 8 bytes. The default is a comma on writing; on reading, the comma, semicolon, tab or bar of the header. */
+  /** Up to 8 bytes. The default is a comma or a tab on writing; on reading, the comma, semicolon, tab or bar of the header. */
   readonly separator?: string;
   /** One ASCII character, or null for none. The default is `"`, unless there are `escapes`. */
   readonly quote?: string | null;

@@ -96,7 +96,14 @@ export interface Kernel {
   countLines(start: Address, end: Address): number;
   decodeColumn(column: Address, count: number, arena: Address, refused: Address): Address;
   refuseOtherValues(column: Address, count: number, allowed: Address, allowedEnd: Address, refused: Address): Address;
-  refuseSpecialCells(column: Address, count: number, nullText: Address, escape: number, refused: Address): Address;
+  refuseSpecialCells(
+    column: Address,
+    count: number,
+    nullText: Address,
+    escape: number,
+    padding: number,
+    refused: Address,
+  ): Address;
   formatRows(
     rows: Address,
     count: number,

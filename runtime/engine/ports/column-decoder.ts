@@ -24,6 +24,7 @@ export interface CellSyntax {
   readonly quote?: number;
   readonly escape?: number;
   readonly separator?: string;
+  readonly isPadded?: boolean;
   /** Whether an empty text cell is null, where the field allows it. */
   readonly emptyIsNull?: boolean;
 }
@@ -34,6 +35,7 @@ const KERNEL_DATE_FORMAT = /^yyyy([-/])MM\1dd(?:(?: |T|'T')HH:mm:ss)?$/;
 const REMEMBERED_DATES = 4096;
 /** No byte equals this. */
 const NONE = 0x100;
+const SPACE = 0x20;
 
 /** Fills one field of a batch's rows: the kernel takes the plain forms, and the lenient parser the rest. */
 export class ColumnDecoder {
@@ -91,8 +93,10 @@ export class ColumnDecoder {
     i32[word + 9] = text.endStep;
     i32[word + 10] = text.endExcess;
     this.parseListed(text, kernel.decodeColumn(column, count, output.arena.address, refused));
-    if (this.spelling.nullText || syntax.escape !== undefined)
-      this.parseListed(text, kernel.refuseSpecialCells(column, count, nullText, syntax.escape ?? NONE, refused));
+    if (this.spelling.nullText || syntax.escape !== undefined || syntax.isPadded) {
+      const [escape, padding] = [syntax.escape ?? NONE, syntax.isPadded ? SPACE : NONE];
+      this.parseListed(text, kernel.refuseSpecialCells(column, count, nullText, escape, padding, refused));
+    }
     if (this.slot.values) this.parseListed(text, kernel.refuseOtherValues(column, count, allowed, nullText, refused));
   }
 

@@ -1,4 +1,4 @@
-import { checkDateFormat, formatCell } from '../../formats/cells/index.js';
+import { formatCell } from '../../formats/cells/index.js';
 import type { Address } from '../../kernel/kernel.js';
 import { escapeForName, NULL_NAME, parseOutputName, type Placeholder } from '../../plan/output-name.js';
 import { slotOf, type Layout } from '../rows/layout.js';
@@ -40,7 +40,6 @@ export function byFileName(
 function fieldFiller({ heap }: Task, layout: Layout, { field, format }: Placeholder & { kind: 'field' }): Filler {
   const slot = slotOf(layout, field);
   const width = format?.startsWith('0') ? format.length : 0;
-  if (format && !width) checkDateFormat(format, 'write');
   return (rows) => (index) => {
     const value = heap.cells[slot.type].read(heap.item(rows, index) + slot.offset);
     if (value === null) return NULL_NAME;

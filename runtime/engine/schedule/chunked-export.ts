@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { defer, ignoreElements, type Observable } from 'rxjs';
 import type { PortContext, Writer } from '../../../dsl/io/index.js';
 import type { Group } from '../../../dsl/records.js';
@@ -17,6 +18,7 @@ import { ChunkSpool } from './chunk-spool.js';
 import { exportStepsOf, type OpenExport } from './export-file.js';
 import type { PortHost } from './ports.js';
 
+const GRACE_MILLISECONDS = 1000;
 const LARGEST_SPOOL_BYTES = 32 << 20;
 
 interface Lane {
@@ -116,7 +118,10 @@ export class ChunkedExport implements OpenExport {
 
   /** Lets go of a writer that `close` has not handed on. */
   async abandon(): Promise<void> {
-    await this.queue;
+    // The writer has been told through its signal. One that does not listen must not keep the run from ending.
+    const grace = new AbortController();
+    await Promise.race([this.queue, sleep(GRACE_MILLISECONDS, undefined, grace).catch(() => {})]);
+    grace.abort();
     const { writer, file } = this.current ?? {};
     this.current = undefined;
     await Promise.allSettled([this.explained(() => writer?.abort?.()), file?.abandon()]);

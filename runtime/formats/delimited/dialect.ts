@@ -1,4 +1,5 @@
 import type { ColumnOptions, DelimitedOptions, PortField } from '../../../dsl/io/index.js';
+import { JobError } from '../../engine/job-error.js';
 import * as abi from '../../kernel/abi.js';
 import type { FieldType } from '../../plan/model.js';
 import { charsetNamed, keepsAsciiMarks, needsBom } from '../charset.js';
@@ -13,25 +14,31 @@ export interface Dialect {
   readonly separator: string;
   readonly quote: string;
   readonly escape: string;
+  /** Whether spaces around a cell are only there for the eye, as in `a, b`. */
+  readonly isPadded?: boolean;
 }
+
+/** With `guessesSeparator`, the header may show another separator than the one given. */
+export type TextOptions = DelimitedOptions & { readonly guessesSeparator?: boolean };
 
 export const byteOf = (mark: string): number => (mark ? Buffer.from(mark).at(-1)! : abi.NO_BYTE);
 
 /** A dialect as the kernel reads it. */
-export function dialectWords({ separator, quote, escape }: Dialect): number[] {
+export function dialectWords({ separator, quote, escape, isPadded }: Dialect): number[] {
   const bytes = Buffer.alloc(8, separator ? 0 : abi.NO_BYTE);
   const length = bytes.write(separator) || 1;
-  return [bytes.readInt32LE(0), bytes.readInt32LE(4), length, byteOf(quote), byteOf(escape)];
+  return [bytes.readInt32LE(0), bytes.readInt32LE(4), length, byteOf(quote), byteOf(escape), Number(isPadded ?? false)];
 }
 
 /** Only the options that shape the text, as plain data. An empty `separator` makes each line one cell. */
-export function optionsOfDelimited(kind: string, given: DelimitedOptions = {}): DelimitedOptions {
+export function optionsOfDelimited(kind: string, given: TextOptions = {}): TextOptions {
   const { header, separator, quote, escapes, lineEnd, bom, multiline, nullText, format, decimalMark, fields } = given;
   const charset = charsetNamed(given.charset);
   if (kind === 'lines') return { header: false, separator: '', quote: null, lineEnd, bom, charset };
   return {
     ...{ header: header ?? !('headerRecord' in given), separator: separator ?? (kind === 'tsv' ? '\t' : undefined) },
     ...{ quote, escapes, lineEnd, bom, multiline, charset, format, decimalMark, fields },
+    guessesSeparator: given.guessesSeparator ?? separator === undefined,
     nullText: nullText ?? (escapes && '\\N'),
   };
 }
@@ -88,8 +95,14 @@ export const keepsBlankRows = (options: DelimitedOptions, columns: readonly Port
 
 const ESCAPED: Readonly<Record<string, string>> = { '0': '\0', b: '\b', n: '\n', r: '\r', t: '\t', Z: '\x1a' };
 
+export function unpadded(cell: string, { isPadded }: Dialect): string {
+  return isPadded ? cell.trim() : cell;
+}
+
 /** A cell's text, given how it stands in the file. */
-export function unquoted(raw: string, { quote, escape }: Dialect): string {
+export function unquoted(cell: string, dialect: Dialect): string {
+  const { quote, escape } = dialect;
+  const raw = unpadded(cell, dialect);
   const isQuoted = quote !== '' && raw.startsWith(quote);
   const text = isQuoted ? raw.slice(1, -1) : raw;
   if (!escape) return isQuoted ? text.replaceAll(quote + quote, quote) : text;
@@ -113,8 +126,13 @@ export const bomOf = ({ bom, charset }: DelimitedOptions): string => ((bom ?? ne
 /** The row that names the columns, if the file has one. */
 export function headerRow(options: DelimitedOptions, fields: readonly PortField[]): string {
   const dialect = dialectOf(options);
-  const names = fields.map(({ column }) => cellFor(column, dialect) ?? column);
-  return options.header ? names.join(dialect.separator) + (options.lineEnd ?? '\n') : '';
+  if (!options.header) return '';
+  const names = fields.map(({ column }) => {
+    const cell = cellFor(column, dialect);
+    if (cell !== undefined) return cell;
+    throw new JobError(`The column name '${column}' needs quotes. Rename it with @Column, or give the file a quote.`);
+  });
+  return names.join(dialect.separator) + (options.lineEnd ?? '\n');
 }
 
 /**
@@ -122,7 +140,7 @@ export function headerRow(options: DelimitedOptions, fields: readonly PortField[
  * `27"`, closing it on its last. Undefined unless it has one quoted cell, and each line has a cell for every column.
  */
 export function rowsWithin(cells: readonly string[], { separator, quote }: Dialect): string[][] | undefined {
-  if (cells.length < 2 || cells.filter((cell) => cell.startsWith(quote)).length !== 1) return undefined;
+  if (cells.length < 2 || cells.filter((cell) => cell.trimStart().startsWith(quote)).length !== 1) return undefined;
   const lines = cells.join(separator).split(/[\r\n]+/);
   const rows = lines.map((line) => line.split(separator));
   return rows.length > 1 && rows.every(({ length }) => length === cells.length) ? rows : undefined;

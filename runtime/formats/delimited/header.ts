@@ -4,7 +4,7 @@ import type { Heap } from '../../engine/memory/heap.js';
 import type { Address } from '../../kernel/kernel.js';
 import { decodeText, InvalidText } from '../charset.js';
 import { LineError } from '../line-blocks.js';
-import { BOM, dialectOf, splitsUndecoded, unquoted, type Dialect } from './dialect.js';
+import { BOM, dialectOf, splitsUndecoded, unquoted, type Dialect, type TextOptions } from './dialect.js';
 import type { Tokenizer } from './tokenizer.js';
 
 /** A header must lie within this many bytes. */
@@ -29,7 +29,7 @@ export interface Heading {
 export interface HeaderSearch {
   readonly heap: Heap;
   readonly tokenizerOf: (dialect: Dialect) => Tokenizer;
-  readonly options: DelimitedOptions;
+  readonly options: TextOptions;
   readonly model: string;
   readonly columns: readonly PortField[];
 }
@@ -45,7 +45,7 @@ export function findHeading(search: HeaderSearch, first: Address, end: Address, 
   }
 
   const lineAt = (address: Address): number => 1 + heap.kernel.countLines(first, address);
-  const trials = (options.separator ? [options.separator] : SEPARATORS)
+  const trials = [...new Set([options.separator ?? ',', ...(options.guessesSeparator ? SEPARATORS : [])])]
     .filter((separator) => splitsUndecoded({ ...options, separator }))
     .map((separator) => ({ tokenizer: search.tokenizerOf(dialectOf({ ...options, separator })), at: start }));
   let closest: { names: string[]; missing: PortField[] } | undefined;
@@ -75,7 +75,15 @@ export function findHeading(search: HeaderSearch, first: Address, end: Address, 
           const problem = `The header has the column '${repeated.column}' more than once. Rename or remove one of them.`;
           throw new LineError(lineAt(trial.at), problem);
         }
-        return { options, dialect, dataStart: record.end - first, names, indexes: matches.map(([index]) => index) };
+        const heading = {
+          options,
+          dialect,
+          dataStart: record.end - first,
+          names,
+          indexes: matches.map(([index]) => index),
+        };
+        if (!isPadded(cells, columns)) return heading;
+        return { ...heading, dialect: { ...dialect, isPadded: true }, names: names.map((name) => name.trim()) };
       }
       if (!closest || missing.length < closest.missing.length) closest = { names, missing };
       searchedEnd = Math.max(searchedEnd, (trial.at = record.end));
@@ -95,6 +103,12 @@ export function findHeading(search: HeaderSearch, first: Address, end: Address, 
       '@Column, name the separator or the charset, or set header: false if there is none.',
   );
 }
+
+/** A space after every separator of the header shows that the file was laid out by hand. */
+const isPadded = (cells: readonly string[], columns: readonly PortField[]): boolean =>
+  cells.length > 1 &&
+  cells.slice(1).every((cell) => cell.startsWith(' ')) &&
+  !columns.some(({ column }) => column.startsWith(' '));
 
 const simplified = (name: string): string =>
   name

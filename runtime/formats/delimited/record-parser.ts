@@ -8,7 +8,16 @@ import type { Address } from '../../kernel/kernel.js';
 import { CellError, parseCell } from '../cells/index.js';
 import { checkUtf8, decodeText, InvalidText } from '../charset.js';
 import { LineError } from '../line-blocks.js';
-import { byteOf, keepsBlankRows, QUOTING_RULE, rowsWithin, spellingOf, unquoted, type Dialect } from './dialect.js';
+import {
+  byteOf,
+  keepsBlankRows,
+  QUOTING_RULE,
+  rowsWithin,
+  spellingOf,
+  unpadded,
+  unquoted,
+  type Dialect,
+} from './dialect.js';
 import type { Heading } from './header.js';
 import type { TextPart } from './stream.js';
 import { tokenizers, type Tokenizer } from './tokenizer.js';
@@ -51,6 +60,7 @@ export class RecordParser {
       quote: dialect.quote ? byteOf(dialect.quote) : undefined,
       escape: dialect.escape ? byteOf(dialect.escape) : undefined,
       separator: dialect.separator,
+      isPadded: dialect.isPadded,
       emptyIsNull: true,
     };
     this.decoders =
@@ -160,7 +170,8 @@ export class RecordParser {
     );
   }
 
-  private textOf(raw: string, { spelling, slot }: ColumnDecoder): string | null {
+  private textOf(cell: string, { spelling, slot }: ColumnDecoder): string | null {
+    const raw = unpadded(cell, this.heading.dialect);
     const isNull = spelling.nullText ? raw === spelling.nullText : raw === '' && slot.nullable;
     return isNull ? null : unquoted(raw, this.heading.dialect);
   }

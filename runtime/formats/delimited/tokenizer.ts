@@ -36,7 +36,8 @@ export class Tokenizer {
     this.separator = byteOf(dialect.separator);
     this.separatorExcess = Math.max(0, Buffer.byteLength(dialect.separator) - 1);
     this.quote = byteOf(dialect.quote);
-    this.slowDialect = dialect.escape || this.separatorExcess > 0 ? scope.words(dialectWords(dialect)) : 0;
+    this.slowDialect =
+      dialect.escape || dialect.isPadded || this.separatorExcess > 0 ? scope.words(dialectWords(dialect)) : 0;
   }
 
   /** After `scan`: the address of the byte before the first cell, and then of the one that ends each cell. */
@@ -87,7 +88,7 @@ export class Tokenizer {
 export function tokenizers(scope: Scope): (dialect: Dialect) => Tokenizer {
   const made = new Map<string, Tokenizer>();
   return (dialect) => {
-    const key = `${dialect.quote}\n${dialect.escape}\n${dialect.separator}`;
+    const key = [dialect.quote, dialect.escape, dialect.separator, dialect.isPadded].join('\n');
     if (!made.has(key)) made.set(key, new Tokenizer(scope, dialect));
     return made.get(key)!;
   };

@@ -218,8 +218,15 @@ export function decodeColumn(column: Column, count: i32, arena: usize, refused: 
   }
 }
 
-/** Lists the cells that hold the byte `escape`, or are just the text of the cell `nullText`. */
-export function refuseSpecialCells(column: Column, count: i32, nullText: usize, escape: i32, refused: usize): usize {
+/** Lists the cells that hold the byte `escape`, start or end with `padding`, or are the text of the cell `nullText`. */
+export function refuseSpecialCells(
+  column: Column,
+  count: i32,
+  nullText: usize,
+  escape: i32,
+  padding: i32,
+  refused: usize,
+): usize {
   const nullStart = textStart(nullText);
   const nullBytes = textBytes(nullText);
   for (let i = 0; i < count; i++) {
@@ -229,6 +236,7 @@ export function refuseSpecialCells(column: Column, count: i32, nullText: usize, 
     for (let k: usize = 0; isSpecial && k < bytes; k++) isSpecial = load<u8>(start + k) === load<u8>(nullStart + k);
     for (let k: usize = 0; escape < 0x80 && k < bytes; k += 16)
       isSpecial |= (matches(v128.load(start + k), i8x16.splat(i8(escape))) & within(bytes - k)) !== 0;
+    isSpecial |= i32(load<u8>(start)) === padding || i32(load<u8>(start + bytes - 1)) === padding;
     store<i32>(refused, i);
     refused += usize(isSpecial) << 2;
   }

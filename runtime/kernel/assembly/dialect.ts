@@ -6,4 +6,6 @@ export class Dialect {
   separatorBytes: usize;
   quote: i32;
   escape: i32;
+  /** Whether spaces may come before a cell's opening quote. */
+  isPadded: i32;
 }

@@ -6,6 +6,7 @@ import { Dialect } from './dialect';
 
 const LF = 10;
 const CR = 13;
+const SPACE = 32;
 
 // What the previous block leaves to the next.
 let inQuotes: u64 = 0;
@@ -183,7 +184,7 @@ function isSeparatorAt(at: usize, dialect: Dialect): bool {
 }
 
 /**
- * As `findRecords`, a byte at a time, for escapes and for longer separators, whose last byte it lists. Programs that
+ * As `findRecords`, a byte at a time, for escapes, padding and longer separators, whose last byte it lists. Programs that
  * escape line feeds leave a CR as it is, so there a CR alone ends nothing. If `ends` is zero, it lists nothing.
  */
 export function findRecordsSlowly(start: usize, end: usize, dialect: Dialect, ends: usize, wanted: i32): i32 {
@@ -205,6 +206,7 @@ export function findRecordsSlowly(start: usize, end: usize, dialect: Dialect, en
       if (isQuoted) at++;
       else if (!malformed && next !== LF && next !== CR && !isSeparatorAt(at + 1, dialect)) malformed = at + 1;
     } else if (byte === quote && at === cellStart) isQuoted = true;
+    else if (byte === SPACE && at === cellStart && dialect.isPadded) cellStart++;
     else {
       if (byte === LF || (byte === CR && next !== LF && escape === NO_BYTE)) slowRecordEnd = at + 1;
       else if (isSeparatorAt(at, dialect)) at += dialect.separatorBytes - 1;

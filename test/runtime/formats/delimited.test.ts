@@ -51,6 +51,7 @@ describe('reading delimited text', () => {
     'other columns, in other case and order': 'Day,Note,ITEM_CODE,Amount \n2026/4/1,x,007," 1,234.50"\n',
     semicolons: 'sep=;\nitemCode;amount;day\n007;1.234,50;20260401\n',
     tabs: 'itemCode\tamount\tday\n007\t+１２３４.５０\t2026年4月1日\n',
+    'spaces after the separators': 'Note, itemCode, amount, day\n"a", "007", "1,234.50",2026-04-01\n',
     bars: 'itemCode|amount|day|\n"007"|1234.50|1 Apr 2026|\n',
   };
   for (const [title, content] of Object.entries(SAME))
@@ -97,6 +98,19 @@ describe('reading delimited text', () => {
   ] as const;
   for (const [content, fields, options, message] of REFUSED)
     it(`says ${message}`, async () => expect(await readBoth(fields, content, options)).to.match(message));
+
+  it('drops the spaces around cells only if the header has them too', async () => {
+    expect(await readBoth('a b?', 'a  , b\nx  , \ny, " z "\n')).to.eql([
+      ['x', null],
+      ['y', ' z '],
+    ]);
+    expect(await readBoth('a b', 'a,b\nx , y\n')).to.eql([['x ', ' y']]);
+  });
+
+  it('takes the separator of the header for TSV too, unless one is given', async () => {
+    expect(await readBoth('a b', 'a,b\n1,2\n', {}, { format: tsv })).to.eql([['1', '2']]);
+    expect(await readBoth('a b', 'a;b\n1;2\n', { separator: ',' })).to.include('The header lacks');
+  });
 
   it('takes a stray quote as data, and a line break in quotes where the lines are no records', async () => {
     const content = 'a,b\n1,27"\n2,"1 Main St\nTokyo, Japan"\n';

@@ -187,6 +187,16 @@ describe('an exporter', () => {
     expect(calls).to.eql(['open false', 'abort']);
   });
 
+  it('is aborted when the run is stopped, even if it is stuck', async () => {
+    const calls = [];
+    const writer = { write: () => new Promise(() => calls.push('write')), abort: () => void calls.push('abort') };
+    const running = start('id', { records: numbers(99), to: exporter({ open: () => writer }) }).events.subscribe();
+    await until(() => calls.length > 0);
+    running.unsubscribe();
+    await until(() => calls.length > 1);
+    expect(calls).to.eql(['write', 'abort']);
+  });
+
   it('fails the jobflow if it throws', async () => {
     const to = exporter({ open: () => ({ write: () => Promise.reject(new Error('Table is locked.')) }) });
     expect(await failure(copy('id', { records: numbers(500), to }))).to.match(/^The output 'output': Table is locked/);

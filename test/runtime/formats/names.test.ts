@@ -60,6 +60,7 @@ describe("an output's name", () => {
     ['{a}', {}, /Add stale: 'delete' or stale: 'keep'/],
     ['{nome}', { stale: 'keep' }, /'Row' has no field 'nome'. Did you mean 'name'/],
     ['{a:yyyy}', { stale: 'keep' }, /does not suit the field's type/],
+    ['{day:YYYY}', { stale: 'keep' }, /The date format 'YYYY'/],
     ['{a', {}, /cannot hold '\{a'/],
     ['[9..0]', {}, /is not a range of parts/],
     ['{a}-*', { stale: 'delete' }, /has a \* beside names/],
@@ -68,5 +69,5 @@ describe("an output's name", () => {
   ] as const;
   for (const [pattern, options, message] of REFUSED)
     it(`cannot be ${pattern} with ${JSON.stringify(options)}`, async () =>
-      expect(await failure(named(pattern, 'a name', [], options as never))).to.match(message));
+      expect(await failure(named(pattern, 'a name day:date', [], options as never))).to.match(message));
 });
