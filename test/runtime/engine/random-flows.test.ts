@@ -24,6 +24,7 @@ const ENGINES = {
   roomy: { threads: 1, memory: PLENTY, inProcess: true },
   tiny: { threads: 1, memory: PLENTY, inProcess: true, tinyPages: true },
   spilling: { threads: 1, memory: 1, inProcess: true },
+  cramped: { threads: 2, memory: 1 << 22 },
   threads: { threads: 3, memory: PLENTY, tinyPages: true },
   spillingThreads: { threads: 2, memory: 1, tinyPages: true },
 };
@@ -181,7 +182,7 @@ describe('random flows', function () {
     return { kind: 'bundle', path };
   }
 
-  async function check(flow, inputs, directory: string) {
+  async function check(flow, inputs, modes, directory: string) {
     const expected = await evaluate(flow, inputs);
     const files = inputs.map((rows, i) => {
       const path = join(directory, `${i}.csv`);
@@ -189,7 +190,7 @@ describe('random flows', function () {
       return { kind: 'files', files: [{ path, size: statSync(path).size }] };
     });
     const compiled = [false, true].map((optimise) => compileFlow((ports) => wire(flow, ports), { optimise }));
-    for (const mode of MODES) {
+    for (const mode of modes) {
       const { jobflow, exports } = compiled[Number(mode.optimise)];
       const output = mkdtempSync(join(directory, 'out'));
       const { spilledBytes, plainCalls, streamCounts } = await execute(engines[mode.engine], {
@@ -213,9 +214,9 @@ describe('random flows', function () {
     }
   }
 
-  const checkInFolder = async (flow, inputs) => {
+  const checkInFolder = async (flow, inputs, modes = MODES) => {
     const directory = mkdtempSync(join(folder, 'flow'));
-    await check(flow, inputs, directory).finally(() => rmSync(directory, { recursive: true }));
+    await check(flow, inputs, modes, directory).finally(() => rmSync(directory, { recursive: true }));
   };
 
   it('give the same bytes as the evaluator in every mode', async () => {
@@ -226,6 +227,26 @@ describe('random flows', function () {
       includeErrorInReport: true,
       endOnFailure: !process.env.FLOW_SHRINK,
     });
+  });
+
+  it('do so with pages of the real size, for more records than fit in memory', async () => {
+    const columns = fields.map((each) => fc.sample(fc.noBias(valueFor(each)), { seed: SEED, numRuns: 1009 }));
+    const rows = Array.from({ length: 12_000 }, (_, id) => ({
+      ...Object.fromEntries(fields.map(({ name }, i) => [name, columns[i][(id * (i + 1) + (id >> 6)) % 1009]])),
+      id,
+      units: id % 11,
+    }));
+    const step = (name, from, group, terms) => ({ name, from, group, order: terms, nulls: 'match' });
+    const flow = {
+      groups: [['kind', 'flag'], []],
+      steps: [step('running', [1], 0, ['text DESC']), step('running', [0], 1, ['num ASC']), step('most', [0], 0, [])],
+      exports: [
+        { from: [0, 1], order: [] },
+        { from: [2], order: ['dec DESC NULLS FIRST', 'big ASC'] },
+      ],
+    };
+    const modes = ['roomy', 'cramped'].map((engine) => ({ engine, optimise: true }));
+    await checkInFolder(flow, [rows, []], modes);
   });
 
   it('do so for each step between groupings by one key', async () => {
