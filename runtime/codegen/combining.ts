@@ -1,21 +1,26 @@
-import type { CombinerOptions } from '../engine/exchange/combiner.js';
+import type { CombiningLoop } from '../engine/exchange/combiner.js';
 import { partialField } from '../engine/exchange/exchange-layout.js';
 import type { Arena } from '../engine/memory/arena.js';
 import type { Heap } from '../engine/memory/heap.js';
-import { mayRefer, slotOf } from '../engine/rows/layout.js';
+import { mayRefer, slotOf, type Layout } from '../engine/rows/layout.js';
 import { REFERENCE_WORD } from '../kernel/abi.js';
 import type { Address } from '../kernel/kernel.js';
+import type { Aggregate } from '../plan/steps.js';
 import { accumulate } from './accumulate.js';
 import { CellCode } from './cell-code.js';
 import { Generator, js, type Code } from './code.js';
 
-/** Merges each row into its entry, which `entries` lists. An entry whose header is zero is new. */
-export type CombiningLoop = (rows: Address, entries: Address, count: number, morsel: number, position: number) => void;
+interface Aggregation {
+  readonly from: Layout;
+  readonly to: Layout;
+  readonly group: readonly string[];
+  readonly aggregates: readonly Aggregate[];
+}
 
-/** An entry that cannot take a row is handed to `evict`, and then starts again from that row. */
+/** The loop that merges records into partial aggregates. */
 export function generateCombining(
   heap: Heap,
-  { from, to, group, aggregates }: CombinerOptions,
+  { from, to, group, aggregates }: Aggregation,
   arena: Arena,
   evict: (entry: Address) => void,
 ): CombiningLoop {

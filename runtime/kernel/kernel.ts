@@ -74,6 +74,19 @@ export interface Kernel {
     work: Address,
     arena: Address,
   ): number;
+  keepFirstRows(
+    rows: Address,
+    entries: Address,
+    count: number,
+    rowTerms: Address,
+    entryTerms: Address,
+    termCount: number,
+    shape: Address,
+    sources: Address,
+    arena: Address,
+    morsel: number,
+    position: number,
+  ): void;
   addGroups(table: Address, first: Address, starts: Address, hashes: Address, groups: number): void;
   moveSlots(table: Address, from: Address, end: Address): void;
   listEntries(from: Address, end: Address, list: Address): number;

@@ -1,6 +1,4 @@
-import { generateCombining, type CombiningLoop } from '../../codegen/combining.js';
 import type { Address } from '../../kernel/kernel.js';
-import type { Aggregate } from '../../plan/steps.js';
 import type { Block } from '../memory/allocator.js';
 import type { Arena } from '../memory/arena.js';
 import type { Layout } from '../rows/layout.js';
@@ -11,11 +9,17 @@ import { describeTable, SCATTERED, SLOT_BYTES, slotBitsFor, useSlots } from './h
 /** A table of this size stays in the processor's cache, so it costs little even when it combines nothing. */
 const CACHED_BYTES = 256 << 10;
 
-export interface CombinerOptions {
+/** Merges each row into its entry, which `entries` lists. An entry whose header is zero is new. */
+export type CombiningLoop = (rows: Address, entries: Address, count: number, morsel: number, position: number) => void;
+
+/** Entries keep their text in `arena`. One that cannot take a row is handed to `evict`, and starts again from that row. */
+export type Combination = (arena: Arena, evict: (entry: Address) => void) => CombiningLoop;
+
+interface CombinerOptions {
   readonly from: Layout;
   readonly to: Layout;
   readonly group: readonly string[];
-  readonly aggregates: readonly Aggregate[];
+  readonly combination: Combination;
   /** Takes partial rows, which carry the ordinal of the first record in them. */
   readonly emit: (rows: Address, count: number) => void;
 }
@@ -51,7 +55,7 @@ export class Combiner {
     this.work = scope.list(tuning.batchRows + 1);
     this.limit = tuning.combinerBytes;
     this.allocateSlots(tuning.batchRows);
-    this.combine = generateCombining(heap, options, this.arena, (entry) => {
+    this.combine = options.combination(this.arena, (entry) => {
       heap.setItem(this.work, 0, entry);
       emit(this.work, 1);
     });

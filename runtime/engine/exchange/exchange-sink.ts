@@ -1,11 +1,12 @@
 import type { Address } from '../../kernel/kernel.js';
-import type { Exchange } from '../../plan/plan.js';
+import type { ExchangeId } from '../../plan/steps.js';
 import { JobError } from '../job-error.js';
 import type { Layout } from '../rows/layout.js';
 import { groupKey } from '../rows/row-key.js';
 import type { Task } from '../tasks/task.js';
+import { combinationFor } from './combinations.js';
 import { Combiner } from './combiner.js';
-import { exchangeLayout, keyOf, partialAggregates } from './exchange-layout.js';
+import { exchangeLayout, keyOf } from './exchange-layout.js';
 import { KEEP_ORDINALS, RunWriter } from './run-writer.js';
 
 // A row's ordinal is its lane, its morsel, and its position within what that morsel wrote.
@@ -23,15 +24,16 @@ export class ExchangeSink {
 
   constructor(
     private readonly task: Task,
-    exchange: Exchange,
+    id: ExchangeId,
     from: Layout,
     /** Or `KEEP_ORDINALS`. */
     private readonly lane: number,
   ) {
     const { scope, heap, tuning } = task;
+    const exchange = task.jobflow.exchanges[id];
     const to = exchangeLayout(task.jobflow, exchange);
-    const aggregates = partialAggregates(exchange);
-    const written = aggregates ? to : from;
+    const combination = combinationFor(task, id, from, to);
+    const written = combination ? to : from;
     const partitioned = 'key' in exchange;
     const { group } = keyOf(exchange);
     const key = groupKey(scope, written, group);
@@ -42,7 +44,7 @@ export class ExchangeSink {
       this.writer.add(rows, count, hashes, morsel, position);
     };
     const emit = (rows: Address, count: number): void => this.write(rows, count, 0, KEEP_ORDINALS);
-    this.combiner = aggregates && new Combiner(task, { from, to, group, aggregates, emit });
+    this.combiner = combination && new Combiner(task, { from, to, group, combination, emit });
   }
 
   add(rows: Address, count: number): void {

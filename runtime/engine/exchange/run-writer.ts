@@ -105,7 +105,7 @@ export class RunWriter {
 }
 
 /** For each 8-byte word of a new row, its offset in the old one. */
-function sourceOffsets(from: Layout, to: Layout): number[] {
+export function sourceOffsets(from: Layout, to: Layout): number[] {
   const offsets = new Array<number>(to.stride / 8).fill(0);
   for (const { name, offset, storage } of to.slots) {
     for (let at = 0; at < cellBytes(storage); at += 8) offsets[(offset + at) / 8] = slotOf(from, name).offset + at;

@@ -37,9 +37,11 @@ export function notNull(wiring: Wiring, step: NotNullStep, incoming: Incoming): 
   };
 }
 
-export function refuse({ task: { heap } }: Wiring, { message }: RefuseStep, { layout }: Incoming): Consumer {
+export function refuse({ task: { heap } }: Wiring, { id, message }: RefuseStep, { layout }: Incoming): Consumer {
   return (rows) => {
-    throw new JobError(`${message}\n  Record: ${layout.model.name} ${describeRow(heap, layout, heap.item(rows, 0))}`);
+    throw new JobError(
+      `${message}\n  Step: ${id}\n  Record: ${layout.model.name} ${describeRow(heap, layout, heap.item(rows, 0))}`,
+    );
   };
 }
 

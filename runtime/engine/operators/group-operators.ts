@@ -160,7 +160,7 @@ function diff(wiring: Wiring, step: DiffStep, layouts: readonly Layout[]): Group
   return passForEach(outputs, ([before, after]) => {
     if (before.length > 1 || after.length > 1) {
       throw new JobError(
-        `diff found the key ${describeKey(task, step, layouts, [before, after])} more than once in its ${before.length > 1 ? 'first' : 'second'} input. ` +
+        `${step.id} found the key ${describeKey(task, step, layouts, [before, after])} more than once in its ${before.length > 1 ? 'first' : 'second'} input. ` +
           'Remove the duplicates with distinct or top, or add fields to the key.',
       );
     }

@@ -126,10 +126,21 @@ export class Operator {
     const places = (trace.length > 0 ? trace : [this.running.location]).map(
       ({ file, line, column }) => `at ${file}:${line}:${column}`,
     );
-    const lines = [`${this.call.className}.${this.running.name} failed: ${problem}`, ...places, input];
+    const lines = [
+      `${this.call.className}.${this.running.name} failed: ${problem}`,
+      ...places,
+      input,
+      isFrozen(error) && FROZEN_ADVICE,
+    ];
     return new JobError(lines.filter(Boolean).join('\n  '), { cause: error instanceof Error ? error : undefined });
   }
 }
+
+const FROZEN_ADVICE =
+  'Masters, views and values are shared between calls. Change a copy instead: { ...record } or [...list].';
+
+const isFrozen = (error: unknown): boolean =>
+  error instanceof TypeError && /read only property|not extensible/.test(error.message);
 
 function valueOf(constant: Constant): unknown {
   if (constant.type === 'array') return Object.freeze(constant.items.map(valueOf));

@@ -104,7 +104,7 @@ export class Pipeline implements Wiring {
     const exchange = task.jobflow.exchanges[id];
     const restoresOrder =
       exchange.kind === 'sorted' && this.partitioned?.join.outputs.some(({ stream }) => stream === input);
-    const sink = new ExchangeSink(task, exchange, layout, restoresOrder ? KEEP_ORDINALS : lane);
+    const sink = new ExchangeSink(task, id, layout, restoresOrder ? KEEP_ORDINALS : lane);
     const localReader = this.work.stage.steps.find(
       (step: Step): step is GroupStep => 'exchanges' in step && step.exchanges.includes(id),
     );

@@ -3,6 +3,7 @@
 export { arenaTake } from './arena';
 export { compareCells, compareRows, hashRows } from './compare';
 export { decodeColumn, refuseOtherValues, refuseSpecialCells } from './decode';
+export { keepFirstRows } from './first';
 export { formatRows, formattedRows } from './format';
 export {
   clearBytes,

@@ -40,7 +40,15 @@ export function listRows(list: usize, first: usize, stride: usize, count: i32): 
   for (let i = 0; i < count; i++) setItem(list, i, first + usize(i) * stride);
 }
 
-/** How many bytes `packRows` will write. `sources` gives, for each word of the new row, its offset in the old. */
+/** `sources` gives, for each word of the new row, its offset in the old. */
+// @inline
+export function copyCells(out: usize, row: usize, stride: usize, sources: usize): void {
+  for (let at: usize = HEADER_BYTES; at < stride; at += 8) {
+    store<u64>(out + at, load<u64>(row + load<usize>(sources + (at >> 1))));
+  }
+}
+
+/** How many bytes `packRows` will write. */
 export function packedBytes(rows: usize, count: i32, shape: Shape, sources: usize): f64 {
   let bytes = u64(shape.stride) * u64(count);
   for (let at: usize = HEADER_BYTES; at < shape.referencesEnd; at += 16) {
@@ -69,9 +77,7 @@ export function packRows(
   for (let i = 0; i < count; i++) {
     const row = item(rows, i);
     store<u64>(out, position < 0 ? load<u64>(row) : ordinal + u64(i));
-    for (let at: usize = HEADER_BYTES; at < stride; at += 8) {
-      store<u64>(out + at, load<u64>(row + load<usize>(sources + (at >> 1))));
-    }
+    copyCells(out, row, stride, sources);
     out = appendReferences(out, referencesEnd, out + stride, out);
     setItem(ends, i, out);
   }

@@ -1,0 +1,32 @@
+import { HEADER_BYTES } from '../abi';
+import { item } from './cells';
+import { compareRows } from './compare';
+import { Shape, copyCells, keepReference } from './rows';
+
+/**
+ * Makes each row's entry a copy of it, if the entry is new or the row sorts before it. Rows come in the order of their
+ * ordinals, so a tie keeps the earlier one.
+ */
+export function keepFirstRows(
+  rows: usize,
+  entries: usize,
+  count: i32,
+  rowTerms: usize,
+  entryTerms: usize,
+  termCount: i32,
+  shape: Shape,
+  sources: usize,
+  arena: usize,
+  morsel: u32,
+  position: f64,
+): void {
+  const ordinal = (u64(morsel) << 32) + u64(position);
+  for (let i = 0; i < count; i++) {
+    const row = item(rows, i);
+    const entry = item(entries, i);
+    if (load<u64>(entry) !== 0 && compareRows(row, rowTerms, entry, entryTerms, termCount) >= 0) continue;
+    store<u64>(entry, ordinal + u64(i));
+    copyCells(entry, row, shape.stride, sources);
+    for (let cell = entry + HEADER_BYTES; cell < entry + shape.referencesEnd; cell += 16) keepReference(cell, arena);
+  }
+}
