@@ -5,6 +5,7 @@ import { oneOf, wholeNumber, type OptionRules } from './options.js';
 import { FIXED_WIDTH } from './fixed-width.js';
 import type { PortSource } from './ports.js';
 import { REST } from './rest.js';
+import { JSON_DOCUMENT, JSON_LINES, PARQUET, XLSX } from './typed-files.js';
 
 /** What the compiler knows of a built-in format or connector. runtime/formats/built-in.ts has its code. */
 export interface FormatRules {
@@ -21,6 +22,10 @@ export const BUILT_IN_FORMATS: Readonly<Record<string, FormatRules>> = {
   csv: CSV,
   tsv: CSV,
   lines: LINES,
+  json: JSON_DOCUMENT,
+  jsonLines: JSON_LINES,
+  parquet: PARQUET,
+  xlsx: XLSX,
   rest: REST,
   consoleTable: { export: { style: oneOf('table', 'vertical'), limit: wholeNumber(0) } },
   fixedWidth: FIXED_WIDTH,

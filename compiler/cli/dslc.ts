@@ -102,6 +102,19 @@ program
     process.exitCode = EXIT[runDmdl(files, options)];
   });
 
+program
+  .command('model')
+  .description('draft a model from all the rows of a CSV, JSON, Parquet or Excel file')
+  .argument('<FILE>', 'its name tells its format')
+  .option('--name <CLASS>', "the model's name; the default is the file's")
+  .option('--charset <NAME>', 'of a CSV file that is not UTF-8')
+  .option('--sheet <NAME>', 'of a workbook that has several')
+  .option('--records <PATH>', 'the JSONPath of the records in a JSON document')
+  .action(async (file, options) => {
+    const { runModel } = await import('../model-draft/command.js');
+    process.exitCode = EXIT[await runModel(file, options)];
+  });
+
 async function fail(error: unknown): Promise<number> {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.badCommandLine;
   const isOutputError = error instanceof (await loadCompiler()).OutputError;

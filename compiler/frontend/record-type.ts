@@ -159,6 +159,3 @@ function columnName(
     fix: "Write it in place, as in @Column('Store Code'), or use a const.",
   });
 }
-
-const snakeCase = (name: string): string =>
-  name.replace(/(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu, '_').toLowerCase();

@@ -10,8 +10,8 @@ import type { Tokenizer } from './tokenizer.js';
 /** A header must lie within this many bytes. */
 export const HEADER_SEARCH_BYTES = 1 << 20;
 /** So many rows of titles and notes may stand above it. */
-const MOST_TITLE_ROWS = 50;
-const SEPARATORS = [',', ';', '\t', '|'];
+export const MOST_TITLE_ROWS = 50;
+export const SEPARATORS = [',', ';', '\t', '|'];
 
 /** How one file is laid out. It is plain data. */
 export interface Heading {

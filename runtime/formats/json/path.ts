@@ -1,8 +1,11 @@
-import { compile, jsonpath, JSONPathQuery } from 'json-p3';
+import { createRequire } from 'node:module';
+import type { jsonpath, JSONPathQuery } from 'json-p3';
 import { MISSING, ROOT, type JsonDocument, type JsonNode } from './document.js';
 import { Kind } from './scan.js';
 
-const { NameSelector, IndexSelector, WildcardSelector } = jsonpath.selectors;
+let loaded: typeof import('json-p3') | undefined;
+/** A job whose JSON has no paths does not load it. */
+const library = (): typeof import('json-p3') => (loaded ??= createRequire(import.meta.url)('json-p3'));
 
 /** A member's name, or a position that counts from the end if it is negative. */
 export type Step = string | number;
@@ -11,6 +14,7 @@ const EVERY_CHILD = Symbol('*');
 
 /** Undefined for a filter, a slice, a union or a search of descendants, which are left to the library. */
 function stepOf(segment: jsonpath.JSONPathSegment): Step | typeof EVERY_CHILD | undefined {
+  const { NameSelector, IndexSelector, WildcardSelector } = library().jsonpath.selectors;
   const [selector, another] = segment.selectors;
   if (another || searchesDescendants(segment)) return undefined;
   if (selector instanceof NameSelector) return selector.name;
@@ -37,7 +41,7 @@ export class JsonPath {
 
   /** Throws if the text is not a JSONPath. */
   constructor(readonly text: string) {
-    this.query = compile(text);
+    this.query = library().compile(text);
     this.segments = this.query.segments.map(stepOf);
     this.steps = this.segments.every(isStep) ? this.segments : undefined;
   }
@@ -73,6 +77,7 @@ export class JsonPath {
     for (let depth = 0, before = [ROOT]; ; depth++) {
       const after = this.select(document, ROOT, depth + 1);
       if (after.length === 0) {
+        const { NameSelector } = library().jsonpath.selectors;
         const isNamed = this.query.segments[depth].selectors.every((selector) => selector instanceof NameSelector);
         return !isNamed && before.some((node) => document.isContainer(node));
       }
@@ -82,7 +87,7 @@ export class JsonPath {
 
   /** The library works on parsed values. Only the places of its matches are used. */
   private ask(document: JsonDocument, root: JsonNode, depth: number): JsonNode[] {
-    const query = new JSONPathQuery(this.query.environment, this.query.segments.slice(0, depth));
+    const query = new (library().JSONPathQuery)(this.query.environment, this.query.segments.slice(0, depth));
     const entries = new Map<JsonNode, Map<Step, JsonNode>>();
     const enter = (node: JsonNode, step: Step): JsonNode => {
       if (!entries.has(node)) entries.set(node, document.entriesOf(node));

@@ -35,6 +35,8 @@ export class JsonError extends Error {
     message: string,
     /** Whether more bytes might have completed it. */
     readonly isCutShort = false,
+    /** Unless the fault is in the encoding: its byte, and the character there if there is one. */
+    readonly fault?: { readonly at: number; readonly wanted: string; readonly found?: string },
   ) {
     super(message);
   }
@@ -197,7 +199,7 @@ function scanWord(bytes: Buffer, at: number, index: Int32Array, node: number): n
 }
 
 function unexpected(bytes: Buffer, at: number, wanted: string): JsonError {
-  if (at >= bytes.length) return new JsonError(`It ends after ${bytes.length} bytes, where ${wanted} is due.`, true);
+  if (at >= bytes.length) return new JsonError(`It ends after ${bytes.length} bytes, where ${wanted} is due.`, true, { at, wanted });
   const [found] = bytes.toString('utf8', at, at + 4);
-  return new JsonError(`Byte ${at + 1} is ${JSON.stringify(found)}, where ${wanted} is due.`);
+  return new JsonError(`Byte ${at + 1} is ${JSON.stringify(found)}, where ${wanted} is due.`, false, { at, wanted, found });
 }

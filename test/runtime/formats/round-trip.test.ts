@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { csv, fixedWidth, lines, tsv } from '../../../dsl/index.js';
+import { csv, Decimal, fixedWidth, json, jsonLines, lines, parquet, tsv, xlsx } from '../../../dsl/index.js';
 import { read, write } from './harness.js';
 
 const text = (characters) => fc.string({ unit: fc.constantFrom(...characters), maxLength: 20 });
@@ -25,10 +25,10 @@ const VALUES = {
 };
 const TYPES = ['string', ...Object.keys(VALUES)];
 
-const tables = (strings, types = TYPES) =>
+const tables = (strings, types = TYPES, byType = VALUES) =>
   fc.array(fc.tuple(fc.constantFrom(...types), fc.boolean()), { minLength: 1, maxLength: 5 }).chain((columns) => {
     const cells = columns.map(([type, nullable]) => {
-      const values = VALUES[type] ?? strings;
+      const values = byType[type] ?? strings;
       return nullable ? fc.option(values, { freq: 2 }) : values;
     });
     return fc.record({
@@ -72,6 +72,29 @@ describe('what is written reads back the same', () => {
   roundTrips('as a MySQL dump', { escapes: 'mysql' }, { format: tsv, numRuns: 150 });
   roundTrips('with escapes and quotes', { escapes: 'mysql', quote: '"' });
   roundTrips('compressed', {}, { name: 'data.gz' });
+
+  const anyText = text([...TRICKY, ...'[]{}=<&\0\x1f\u2028\ufeff😀', '_x0041_', '_x005F_', '&amp;']);
+  const nested = (fields) => ({
+    fields: Object.fromEntries(fields.split(' ').map((_, i) => [`c${i}`, `$.g${i % 2}['a b'].c${i}`])),
+  });
+  roundTrips('as JSON Lines', {}, { format: jsonLines, table: tables(anyText), numRuns: 100 });
+  roundTrips('as nested JSON Lines, compressed', nested, { format: jsonLines, name: 'data.gz' });
+  roundTrips('as a JSON array', {}, { format: json, table: tables(anyText), numRuns: 100 });
+  roundTrips('as JSON at a path', { records: '$.a.b', format: 'dd.MM.yyyy' }, { format: json });
+  // A Parquet column has one scale.
+  const cents = (digits) =>
+    fc.bigInt(1n - 10n ** digits, 10n ** digits - 1n).map((units) => Decimal.fromParts(units, 2).toString());
+  for (const [compression, precision] of [['snappy', 18], ['gzip', 38], ['none', 5]] as const) {
+    const table = tables(anyText, TYPES, { ...VALUES, decimal: cents(BigInt(precision)) });
+    roundTrips(`as Parquet with ${compression}`, { compression, precision, scale: 2 }, { format: parquet, table });
+  }
+  // A record of only nulls is a blank row.
+  const filled = tables(anyText).map(({ fields, records }) => ({
+    fields,
+    records: records.filter((record) => record.some((value) => value !== null)),
+  }));
+  roundTrips('as a workbook', {}, { format: xlsx, table: filled, numRuns: 100 });
+
   for (const charset of ['CP932', 'EUC-JP', 'UTF-16', 'UTF-16BE']) roundTrips(`in ${charset}`, { charset });
   roundTrips(
     'in CP932, with bytes that are also the second half of a character',

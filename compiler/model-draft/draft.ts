@@ -1,0 +1,70 @@
+import type { Survey, SurveyedColumn } from '../../runtime/formats/survey/index.js';
+import type { FieldType } from '../../runtime/plan/model.js';
+import { counted } from '../diagnostics/wording.js';
+import { docComment, indent, listed, paragraphs, quote } from '../dmdl/source-text.js';
+import { snakeCase } from '../snake-case.js';
+
+const TYPE_NAMES: Partial<Record<FieldType, string>> = {
+  int: 'Int',
+  decimal: 'Decimal',
+  date: 'PlainDate',
+  datetime: 'PlainDateTime',
+  instant: 'Instant',
+};
+
+/** What the draft imports, and the globals that its decorators' metadata needs. */
+const TAKEN = ['Model', 'Column', ...Object.values(TYPE_NAMES), 'Object', 'String', 'Number', 'Boolean', 'Reflect'];
+
+const capitalised = (word: string): string => word.replace(/^./u, (first) => first.toUpperCase());
+
+/** In camelCase. `fallback` goes before what does not start with a letter. */
+function identifier(text: string, fallback: string): string {
+  const words = snakeCase(text.normalize('NFKC')).match(/(?:(?!_)\p{ID_Continue})+/gu) ?? [];
+  const all = /^\p{ID_Start}/u.test(words[0] ?? '') ? words : [fallback, ...words];
+  return all.map((word, i) => (i === 0 ? word : capitalised(word))).join('');
+}
+
+const entriesOf = (options: object): string[] =>
+  Object.entries(options).flatMap(([key, value]) =>
+    value === undefined ? [] : `${key}: ${typeof value === 'string' ? quote(value) : value}`,
+  );
+
+/** A module with the model, and the options with which the file reads. */
+export function draftModel({ format, options, rows, columns }: Survey, title: string): string {
+  const wanted = capitalised(identifier(title, 'row'));
+  const model = TAKEN.includes(wanted) ? `${wanted}Record` : wanted;
+  const imports = new Set(['Model']);
+  const names = new Set(['constructor']);
+  const byField: string[] = [];
+
+  function declare({ name: column, type, nullable, options: own, doubt }: SurveyedColumn): string[] {
+    if (!type) return [`// No field can hold the column ${JSON.stringify(column)}.`];
+    const base = identifier(column, 'column');
+    let name = base;
+    for (let count = 2; names.has(name); count++) name = `${base}${count}`;
+    names.add(name);
+    if (own) byField.push(`${name}: { ${entriesOf(own).join(', ')} }`);
+    if (TYPE_NAMES[type]) imports.add(`type ${TYPE_NAMES[type]}`);
+    const decorator = own?.path || snakeCase(name) === column ? '' : `@Column(${quote(column)}) `;
+    if (decorator) imports.add('Column');
+    const typeName = TYPE_NAMES[type] ?? type;
+    return [...docComment(doubt), `${decorator}${name}${nullable ? `: ${typeName} | null = null` : `!: ${typeName}`};`];
+  }
+
+  const fields = columns.flatMap(declare);
+  const constant = identifier(`${model} ${format}`, 'row');
+  const entries = entriesOf(options).map((entry) => `${entry},`);
+  if (byField.length > 0) entries.push(...listed('fields: {', byField, '},'));
+  return paragraphs([
+    listed('import {', [...imports].sort(), "} from 'sumida';"),
+    [`/** Drafted from ${counted(rows, 'row')}. */`, '@Model', `export class ${model} {`, ...indent(fields), '}'],
+    entries.length === 0
+      ? []
+      : [
+          ...docComment(`Use as \`${format}({ ...${constant}, basePath, resourcePattern })\`.`),
+          `export const ${constant} = {`,
+          ...indent(entries),
+          '} as const;',
+        ],
+  ]).join('\n');
+}

@@ -1,0 +1,16 @@
+import type { FileDescription, FileOptions, ValueOptions } from './options.js';
+
+/** The options of `xlsx`. `format` and `decimalMark` are for reading cells of text. */
+export interface XlsxOptions extends FileOptions, ValueOptions {
+  /** The sheet's name. The default on reading is the only one with the model's columns, and on writing `Sheet1`. */
+  readonly sheet?: string;
+  /** Whether a row names the columns. The default is true. */
+  readonly header?: boolean;
+  /** By field name, what differs from the sheet's other columns. */
+  readonly fields?: Readonly<Record<string, ValueOptions>>;
+}
+
+/** Excel workbooks. It needs the package `@e965/xlsx`. */
+export function xlsx(options: XlsxOptions): FileDescription {
+  return { kind: 'files', format: 'xlsx', options };
+}
