@@ -5,7 +5,11 @@ module.exports = {
     rule('dsl-stands-alone', { path: '^dsl/' }, { path: '^(compiler|runtime|test|examples)/' }),
     rule('runtime-uses-only-the-dsl', { path: '^runtime/' }, { path: '^(compiler|test|examples)/' }),
     // `dslc model` reads data files, which it must do as a job would.
-    rule('compiler-uses-only-the-plan', { path: '^compiler/' }, { path: '^(runtime/(?!plan/)|test/|examples/)', pathNot: '^runtime/formats/survey/index' }),
+    rule(
+      'compiler-uses-only-the-plan',
+      { path: '^compiler/' },
+      { path: '^(runtime/(?!plan/)|test/|examples/)', pathNot: '^runtime/formats/survey/index' },
+    ),
     rule('examples-use-the-public-package', { path: '^examples/' }, { path: '^(dsl|compiler|runtime|test)/' }),
     rule(
       'typescript-stays-in-the-front-end',

@@ -72,12 +72,17 @@ export const PARQUET: FormatRules = {
   export: PARQUET_RULES,
   check(problems, port, fields, direction) {
     const options = port.description.options as ParquetOptions;
-    const refuse = (at: unknown, message: string, fix: string): undefined => refuseOption(problems, port, at, message, fix);
+    const refuse = (at: unknown, message: string, fix: string): undefined =>
+      refuseOption(problems, port, at, message, fix);
     const given = fieldOptions<ParquetColumn>(problems, port, PARQUET_COLUMN);
     checkColumnNames(problems, port, fields);
     if (direction === 'import') return;
     if (options.resourcePattern.endsWith('.gz'))
-      refuse(options.resourcePattern, 'Parquet cannot be read from a gzip file.', "Remove .gz, and set compression: 'gzip'.");
+      refuse(
+        options.resourcePattern,
+        'Parquet cannot be read from a gzip file.',
+        "Remove .gz, and set compression: 'gzip'.",
+      );
     for (const { name } of fields.filter(({ type }) => type === 'decimal')) {
       const { scale = options.scale, precision = options.precision } = given.get(name) ?? {};
       if (scale === undefined)

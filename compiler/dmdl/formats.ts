@@ -19,7 +19,7 @@ export interface Format {
   /** What its property attributes start with. */
   readonly family: string;
   /** The function that takes the options. */
-  readonly function: 'csv' | 'tsv' | 'lines';
+  readonly function: 'csv' | 'tsv' | 'lines' | 'jsonLines' | 'parquet';
   /** Asakusa's defaults, where ours differ. */
   readonly defaults: Options;
   readonly elements: Readonly<Record<string, Translation>>;
@@ -102,6 +102,27 @@ const FORMATTED = {
   on_unmappable_output: only('error'),
 };
 
+const JSON_LINES: Format['elements'] = {
+  charset: only('UTF-8', 'utf-8'),
+  compression: TEXT.compression,
+  format: among({ jsonl: {}, json: { caveat: 'reads a record from each line: use json() for an array' } }),
+  line_separator: only('unix'),
+  null_style: only('value'),
+  date_format: date,
+  datetime_format: dateTime,
+  on_malformed_input: only('error'),
+  on_unknown_input: only('ignore'),
+  on_missing_input: only('ignore'),
+};
+
+const PARQUET: Format['elements'] = {
+  compression: among({
+    snappy: {},
+    gzip: { options: { compression: 'gzip' } },
+    uncompressed: { options: { compression: 'none' } },
+  }),
+};
+
 const WINDOWS = { header: false, lineEnd: '\r\n' };
 
 export const FORMATS: readonly Format[] = [
@@ -123,4 +144,6 @@ export const FORMATS: readonly Format[] = [
     elements: { ...DELIMITED, has_header: header },
   },
   { attribute: 'directio.line', family: 'directio.line', function: 'lines', defaults: {}, elements: TEXT },
+  { attribute: 'directio.json', family: 'directio.json', function: 'jsonLines', defaults: {}, elements: JSON_LINES },
+  { attribute: 'directio.hive.parquet', family: 'directio.hive', function: 'parquet', defaults: {}, elements: PARQUET },
 ];

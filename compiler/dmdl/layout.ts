@@ -21,7 +21,7 @@ const PSEUDO_COLUMNS = new Map([
 ]);
 
 /** The names of columns carry over even where the rest of the format does not. */
-const FAMILIES = new Set([...FORMATS.map(({ family }) => family), 'directio.json', 'directio.hive', 'windgate.jdbc']);
+const FAMILIES = new Set([...FORMATS.map(({ family }) => family), 'windgate.jdbc']);
 
 /** Splits `directio.csv.field` into its family of formats and what it says, if that carries over. */
 export function classify({ name: { text } }: Attribute): { family: string; says: string } | undefined {

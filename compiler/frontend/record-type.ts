@@ -1,4 +1,5 @@
 import ts from 'typescript';
+import { snakeCase } from '../snake-case.js';
 import type { Field } from '../../runtime/plan/model.js';
 import type { RecordType, ValueType } from '../declarations.js';
 import type { Diagnostic, Span } from '../diagnostics/diagnostic.js';

@@ -22,5 +22,7 @@ export function findColumns(fields: readonly PortField[], names: readonly string
 /** Adds the field and the value to a `CellError`. */
 export function whileWriting(error: unknown, { name }: PortField, value: unknown): unknown {
   if (!(error instanceof CellError)) return error;
-  return new JobError(`Cannot write ${inspect(String(value), { maxStringLength: 100 })} in '${name}'. ${error.message}`);
+  return new JobError(
+    `Cannot write ${inspect(String(value), { maxStringLength: 100 })} in '${name}'. ${error.message}`,
+  );
 }

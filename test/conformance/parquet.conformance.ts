@@ -31,8 +31,13 @@ for (const folder of ['parquet', 'asakusa/parquet'])
       it(name, async () => {
         const path = join(ROOT, folder, name);
         const source = `read_parquet('${path}', binary_as_string = true)`;
-        const columns = (await query(`describe from ${source}`)).map(([column, type]) => [column, ...TYPES[type.split('(')[0]]]);
-        const expected = await query(`select ${columns.map(([column, , cast]) => `"${column}"::${cast}`)} from ${source}`);
+        const columns = (await query(`describe from ${source}`)).map(([column, type]) => [
+          column,
+          ...TYPES[type.split('(')[0]],
+        ]);
+        const expected = await query(
+          `select ${columns.map(([column, , cast]) => `"${column}"::${cast}`)} from ${source}`,
+        );
         const fields = columns.map(([column, type]) => `${column.trim()}:${type}?`).join(' ');
         expect(expected).not.to.eql([]);
         expect(await read(fields, fs.readFileSync(path), {}, { format: parquet })).to.eql(

@@ -17,7 +17,8 @@ export const jsonLinesFormat: FileFormat<JsonLinesOptions, LineBlock, Uint8Array
     const readLines = (first: number, end: number): boolean => {
       if (first === end) return true;
       const parsed = lines.parse(first, end);
-      if (parsed) readerOf(context).read(parsed.document, parsed.records, intake, (i) => ({ line: numbers[first + i] }));
+      if (parsed)
+        readerOf(context).read(parsed.document, parsed.records, intake, (i) => ({ line: numbers[first + i] }));
       return parsed !== undefined;
     };
     if (readLines(0, numbers.length)) return;

@@ -8,7 +8,9 @@ export function pathsOf({ fields = {} }: JsonLinesOptions): Record<string, strin
 }
 
 /** Makes something once for each port on each thread. */
-export function oncePerPort<Context extends object, Made>(make: (context: Context) => Made): (context: Context) => Made {
+export function oncePerPort<Context extends object, Made>(
+  make: (context: Context) => Made,
+): (context: Context) => Made {
   const made = new WeakMap<Context, Made>();
   return (context) => made.get(context) ?? made.set(context, make(context)).get(context)!;
 }

@@ -199,7 +199,12 @@ function scanWord(bytes: Buffer, at: number, index: Int32Array, node: number): n
 }
 
 function unexpected(bytes: Buffer, at: number, wanted: string): JsonError {
-  if (at >= bytes.length) return new JsonError(`It ends after ${bytes.length} bytes, where ${wanted} is due.`, true, { at, wanted });
+  if (at >= bytes.length)
+    return new JsonError(`It ends after ${bytes.length} bytes, where ${wanted} is due.`, true, { at, wanted });
   const [found] = bytes.toString('utf8', at, at + 4);
-  return new JsonError(`Byte ${at + 1} is ${JSON.stringify(found)}, where ${wanted} is due.`, false, { at, wanted, found });
+  return new JsonError(`Byte ${at + 1} is ${JSON.stringify(found)}, where ${wanted} is due.`, false, {
+    at,
+    wanted,
+    found,
+  });
 }

@@ -14,7 +14,9 @@ export async function decompressorsFor(codec: CompressionCodec): Promise<Compres
   if (codec === 'GZIP' || codec === 'BROTLI') {
     const zlib = await import('node:zlib');
     const expand = codec === 'GZIP' ? zlib.gunzipSync : zlib.brotliDecompressSync;
-    return { [codec]: (input: Uint8Array, size: number) => new Uint8Array(expand(input, { maxOutputLength: size + 1 })) };
+    return {
+      [codec]: (input: Uint8Array, size: number) => new Uint8Array(expand(input, { maxOutputLength: size + 1 })),
+    };
   }
   const others = importOptional<typeof import('hyparquet-compressors')>('hyparquet-compressors', `${codec} in Parquet`);
   return (await others).compressors;

@@ -1,5 +1,5 @@
 // Turns columns into Parquet's plain encoding, on any thread.
-import type { SchemaElement } from 'hyparquet';
+import type { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import type { ParquetOptions, PortField } from '../../../dsl/io/index.js';
 import type { Scalar } from '../../../dsl/records.js';
 import { toEpochDay } from '../../../dsl/values/calendar.js';
@@ -8,6 +8,10 @@ import type { Decimal, PlainDate } from '../../../dsl/values/index.js';
 import { ByteBuilder } from '../byte-builder.js';
 import { CellError } from '../cells/index.js';
 import { whileWriting } from '../named-columns.js';
+
+/** The writer has a copy of `hyparquet` of its own, and so types of its own. */
+export type Footer = Parameters<typeof writeMetadata>[1];
+export type SchemaElement = Footer['schema'][number];
 
 /** Values one after another, and where each row's ends. A null takes no bytes, and a boolean takes one. */
 export interface PlainColumn {
@@ -109,8 +113,14 @@ function decimalWriter({ scale = 0, precision = 0, type }: SchemaElement): Value
     if (scaled !== value && !scaled.equals(value))
       throw new CellError(`It has more than ${scale} decimals. Round it in an operator, or raise the 'scale'.`);
     const { coefficient } = scaled;
-    if (typeof coefficient === 'number' ? Math.abs(coefficient) >= nearLimit : coefficient >= limit || -coefficient >= limit)
-      throw new CellError(`With ${scale} decimals it has more than ${precision} digits. Raise the 'precision', up to 38.`);
+    if (
+      typeof coefficient === 'number'
+        ? Math.abs(coefficient) >= nearLimit
+        : coefficient >= limit || -coefficient >= limit
+    )
+      throw new CellError(
+        `With ${scale} decimals it has more than ${precision} digits. Raise the 'precision', up to 38.`,
+      );
     if (type === 'INT64') return addInt64(out, coefficient);
     out.view.setBigInt64(out.length, BigInt(coefficient) >> 64n);
     out.view.setBigInt64(out.length + 8, BigInt(coefficient));

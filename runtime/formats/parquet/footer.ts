@@ -25,7 +25,9 @@ export async function readFooter(file: SourceFile): Promise<{ metadata: FileMeta
   if (file.size < 12) throw damaged(`it has only ${file.size} bytes`);
   const metadata = await library
     .parquetMetadataAsync({ byteLength: file.size, slice }, { initialFetchSize: USUAL_FOOTER_BYTES, geoparquet: false })
-    .catch((error: Error) => Promise.reject(error instanceof JobError || 'syscall' in error ? error : damaged(error.message)));
+    .catch((error: Error) =>
+      Promise.reject(error instanceof JobError || 'syscall' in error ? error : damaged(error.message)),
+    );
 
   type Tree = ReturnType<typeof library.parquetSchema>;
   const leavesOf = ({ children }: Tree): number => children.reduce((sum, child) => sum + leavesOf(child), 0) || 1;

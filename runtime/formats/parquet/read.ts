@@ -71,7 +71,7 @@ export async function readRowGroup(
     const [bytes, decoder] = await Promise.all([file.read(chunk.from, chunk.to), decoderOf(chunk)]);
     cursors.push({ pages: pagesOf(library, bytes, decoder, chunk.type, fields[i]), page: [] as Page, at: 0 });
   }
-  for (let done = 0; done < rows; ) {
+  for (let done = 0; done < rows;) {
     for (const cursor of cursors)
       while (cursor.at === cursor.page.length) [cursor.page, cursor.at] = [cursor.pages.next().value, 0];
     const count = Math.min(rows - done, ...cursors.map(({ page, at }) => page.length - at));
@@ -107,8 +107,7 @@ function* pagesOf(
 ): Generator<Page, never> {
   const reader = { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
   const convert = converterOf(type, field.type);
-  const cellsOf = (values: unknown): Cell[] =>
-    convert ? convertAll(values as Stored[], convert) : (values as Cell[]);
+  const cellsOf = (values: unknown): Cell[] => (convert ? convertAll(values as Stored[], convert) : (values as Cell[]));
   let dictionary: Cell[] | undefined;
   try {
     while (reader.offset < bytes.length) {

@@ -53,14 +53,17 @@ function timestampReader(perSecond: number, type: typeof Instant | typeof PlainD
 
 function timeText(units: number, perSecond: number): string {
   const seconds = Math.floor(units / perSecond);
-  const clock = seconds * MICROS_PER_SECOND === MICROS_PER_DAY ? '24:00:00' : new Date(seconds * 1000).toISOString().slice(11, 19);
+  const clock =
+    seconds * MICROS_PER_SECOND === MICROS_PER_DAY ? '24:00:00' : new Date(seconds * 1000).toISOString().slice(11, 19);
   return clock + fractionOf(units % perSecond, perSecond);
 }
 
 function integerReader(unsigned: boolean, field: PortField['type']): (value: Whole) => Cell {
   const typed: (value: Whole) => Cell =
     field === 'bigint' ? BigInt : field === 'decimal' ? (value) => Decimal.fromParts(narrow(value), 0) : narrow;
-  return unsigned ? (value) => typed(value >= 0 ? value : typeof value === 'number' ? value >>> 0 : BigInt.asUintN(64, value)) : typed;
+  return unsigned
+    ? (value) => typed(value >= 0 ? value : typeof value === 'number' ? value >>> 0 : BigInt.asUintN(64, value))
+    : typed;
 }
 
 /** Undefined where the stored values are cells already. The intake converts any that are not of the field's type. */

@@ -1,13 +1,14 @@
-import type { ColumnChunk, RowGroup, SchemaElement } from 'hyparquet';
 import type { ParquetOptions, PortContext, TargetFile, Writer } from '../../../dsl/io/index.js';
 import { importOptional } from '../../optional-package.js';
 import { compressorFor, type Compressor } from './codecs.js';
-import { elementOf, type PlainColumn } from './encode.js';
+import { elementOf, type Footer, type PlainColumn, type SchemaElement } from './encode.js';
 
 /** Pages are cut by these alone, and not where chunks end, so that the file is the same on any number of threads. */
 const [PAGE_ROWS, PAGE_BYTES, GROUP_PAGES] = [16_384, 4 << 20, 8];
 const MAGIC = Buffer.from('PAR1');
 
+type RowGroup = Footer['row_groups'][number];
+type ColumnChunk = RowGroup['columns'][number];
 type Library = typeof import('hyparquet-writer/src/bytewriter.js') &
   typeof import('hyparquet-writer/src/datapage.js') &
   typeof import('hyparquet-writer/src/metadata.js');
@@ -131,8 +132,9 @@ export async function openParquet(
   return {
     async write(chunk) {
       const count = chunk[0].ends.length;
-      const bytesBefore = (row: number): number => (row === 0 ? 0 : chunk.reduce((sum, { ends }) => sum + ends[row - 1], 0));
-      for (let from = 0; from < count; ) {
+      const bytesBefore = (row: number): number =>
+        row === 0 ? 0 : chunk.reduce((sum, { ends }) => sum + ends[row - 1], 0);
+      for (let from = 0; from < count;) {
         const full = bytesBefore(from) + PAGE_BYTES - pageBytes;
         let to = Math.min(count, from + PAGE_ROWS - pageRows);
         while (bytesBefore(to - 1) >= full) to--;

@@ -72,7 +72,8 @@ export async function surveyJson(file: SourceFile, given: string | undefined): P
 /** The document's only list of objects, or else the document itself. */
 function listIn(document: JsonDocument): string {
   const isList = (node: JsonNode): boolean =>
-    document.kindOf(node) === Kind.array && document.childrenOf(node).some((item) => document.kindOf(item) === Kind.object);
+    document.kindOf(node) === Kind.array &&
+    document.childrenOf(node).some((item) => document.kindOf(item) === Kind.object);
   const lists = [...document.entriesOf(ROOT)].flatMap(([name, node]) => (isList(node) ? pathOf([String(name)]) : []));
   if (lists.length > 1) throw new JobError(`Choose the records with --records: ${lists.join(', ')}.`);
   return lists[0] ?? '$';

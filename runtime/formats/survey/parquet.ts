@@ -10,7 +10,8 @@ export async function surveyParquet(file: SourceFile): Promise<Survey> {
   const { row_groups: groups } = metadata;
   const surveyed = columns.map(({ element, chunk }): SurveyedColumn => {
     if (chunk === undefined) return { name: element.name, type: undefined, nullable: true };
-    const isFull = groups.length > 0 && groups.every((group) => group.columns[chunk].meta_data?.statistics?.null_count === 0n);
+    const isFull =
+      groups.length > 0 && groups.every((group) => group.columns[chunk].meta_data?.statistics?.null_count === 0n);
     return { name: element.name, nullable: element.repetition_type !== 'REQUIRED' && !isFull, ...typeOf(element) };
   });
   return { format: 'parquet', options: {}, rows: Number(metadata.num_rows), columns: surveyed };

@@ -70,12 +70,19 @@ export async function surveyWorkbook(file: SourceFile, name: string | undefined)
   const [sheet = sheets[0], ...others] = sheets.filter(({ rows }) => rows.some((cells) => cells?.some(Boolean)));
   if (others.length > 0)
     throw new JobError(`Choose a sheet with --sheet: ${[sheet, ...others].map(({ name }) => name).join(', ')}.`);
-  const top = sheet.rows.slice(0, MOST_TITLE_ROWS + 1).map((cells = []) => Array.from(cells, (cell) => cell?.shown ?? ''));
+  const top = sheet.rows
+    .slice(0, MOST_TITLE_ROWS + 1)
+    .map((cells = []) => Array.from(cells, (cell) => cell?.shown ?? ''));
   const header = headerIndex(top);
   const rows = sheet.rows.slice(header + 1).filter((cells) => cells?.some(Boolean));
   const columns = top[header].map(() => new Evidence());
   for (const cells of rows) columns.forEach((column, i) => addCell(column, cells![i], sheet));
-  return { format: 'xlsx', options: { sheet: name }, rows: rows.length, columns: judgeAll(top[header], columns, rows.length) };
+  return {
+    format: 'xlsx',
+    options: { sheet: name },
+    rows: rows.length,
+    columns: judgeAll(top[header], columns, rows.length),
+  };
 }
 
 function addCell(column: Evidence, cell: Cell | undefined, sheet: Sheet): void {

@@ -10,7 +10,7 @@ import { whileWriting } from '../named-columns.js';
 import { EXCEL_DIGITS } from './cell-value.js';
 import { sheetJs } from './workbook.js';
 
-export type Rows = (CellObject | null)[][];
+export type Rows = (CellObject | undefined)[][];
 
 const [MOST_ROWS, LONGEST_TEXT, MOST_DECIMALS] = [1_048_576, 32_767, 30];
 const DAY_ZERO = toEpochDay(packDate(1899, 12, 30));
@@ -22,7 +22,8 @@ const WIDTHS: Partial<Record<PortField['type'], number>> = { datetime: 20, insta
 function textCell(text: string): CellObject {
   // In a workbook _x0041_ stands for A, and the library does not escape text that looks like that.
   const escaped = text.replace(/_(?=x[\da-f]{4})/gi, '_x005F_').replaceAll('\r', '_x000D_');
-  if (escaped.length > LONGEST_TEXT) throw new CellError(`A cell holds ${LONGEST_TEXT} characters at most. Shorten it.`);
+  if (escaped.length > LONGEST_TEXT)
+    throw new CellError(`A cell holds ${LONGEST_TEXT} characters at most. Shorten it.`);
   return { t: 's', v: escaped };
 }
 
@@ -52,7 +53,9 @@ export function encodeRows({ columns, count }: ColumnBatch, { fields }: PortCont
     fields.map((field, i) => {
       const value = columns[i][row];
       try {
-        return value === null ? null : (typedCell(value, field) ?? textCell(formatCell(value as FieldValue, field)));
+        return value === null
+          ? undefined
+          : (typedCell(value, field) ?? textCell(formatCell(value as FieldValue, field)));
       } catch (error) {
         throw whileWriting(error, field, value);
       }

@@ -65,8 +65,8 @@ export async function runRace(race: Race, { runs, scratch, out }: Track): Promis
     const oracle = oracleOf(contestant);
     const label = contestant.variant ? `${contestant.name} (${contestant.variant})` : contestant.name;
     answers.get(oracle)!.forEach((expected, index) => {
-      const { file } = outputs[index];
-      const found = difference(expected, digestOf(join(out, file), expected.ordered));
+      const { file, asCsv = (path: string): string => path } = outputs[index];
+      const found = difference(expected, digestOf(asCsv(join(out, file)), expected.ordered));
       if (found) throw new Error(`${file} from ${label} differs from ${oracle.name}'s: ${found}`);
     });
   }

@@ -14,6 +14,8 @@ export interface Output {
   readonly file: string;
   /** Whether the job promises the order of its records. */
   readonly ordered?: boolean;
+  /** For a file in another format: converts it, untimed, and returns the path of the CSV. The oracle writes CSV. */
+  asCsv?(path: string): string;
 }
 
 export interface Race {

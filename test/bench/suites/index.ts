@@ -12,6 +12,7 @@ import { wide } from '../workloads/wide.js';
 import { wordcount } from '../workloads/wordcount.js';
 import { againstPeers } from '../workloads/workload.js';
 import { compileExample, compileLargeProject } from './compile.js';
+import { FORMAT_ENTRIES } from './formats.js';
 import { restRecords } from './rest.js';
 import { DISTCP } from './distcp.js';
 import { tenTimesTheRows, twoThreads } from './scale.js';
@@ -26,6 +27,7 @@ export const SUITES: Readonly<Record<string, readonly Entry[]>> = {
   small: FIVE.map((workload) => againstPeers('1,000 rows', workload, 1000)),
   scale: [tenTimesTheRows, twoThreads].flatMap((entryOf) => [ledger, bigjoin].map(entryOf)),
   rest: [restRecords],
+  formats: FORMAT_ENTRIES,
   compile: [compileExample, compileLargeProject],
   distcp: DISTCP,
 };

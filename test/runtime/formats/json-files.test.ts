@@ -41,7 +41,12 @@ describe('JSON Lines files', () => {
 
   it('writes numbers as numbers, and nests by path', async () => {
     const fields = { b: '$.in.b', d: '$.in.d' };
-    const file = await write('a b:decimal c:datetime? d:int?', [['"é', '1.50', '2026-04-01 09:00:00', null]], { fields }, as);
+    const file = await write(
+      'a b:decimal c:datetime? d:int?',
+      [['"é', '1.50', '2026-04-01 09:00:00', null]],
+      { fields },
+      as,
+    );
     expect(String(file)).to.equal('{"a":"\\"é","in":{"b":1.50,"d":null},"c":"2026-04-01T09:00:00"}\n');
   });
 
@@ -76,7 +81,8 @@ describe('JSON files', () => {
     ['[{"a":"x"}]\n[{"a":"y"},{"a":"z"}]', /line 2: This is not JSON/],
     ['', /not JSON/],
   ] as const)
-    it(`refuses ${JSON.stringify(text)}`, async () => expect(await failure(read('a?', text, {}, as))).to.match(message));
+    it(`refuses ${JSON.stringify(text)}`, async () =>
+      expect(await failure(read('a?', text, {}, as))).to.match(message));
 
   it('writes what JSON.parse reads', async () => {
     const records = items.map(({ a }) => [a]);

@@ -50,7 +50,12 @@ describe('Parquet files', () => {
     const file = await parquetOf(`select {x: 1, y: [2]} s, 'bad' unused, 5 "Unit Price"`);
     const files = { data: file };
     const to = csv({ ...place(), columns: ['unit_price'] });
-    const { written } = await copy('unused:int unit_price:int', { from: parquet(place()), files, to, used: ['unit_price'] });
+    const { written } = await copy('unused:int unit_price:int', {
+      from: parquet(place()),
+      files,
+      to,
+      used: ['unit_price'],
+    });
     expect(String(written.data)).to.equal('unit_price\n5\n');
   });
 
@@ -69,9 +74,9 @@ describe('Parquet files', () => {
     expect((await query(`select column_type from (describe from read_parquet('${path}'))`)).join()).to.equal(
       'VARCHAR,BIGINT,BIGINT,DOUBLE,BOOLEAN,DECIMAL(18,2),DECIMAL(38,20),DATE,TIMESTAMP,TIMESTAMP WITH TIME ZONE',
     );
-    expect(await query(`select columns(* exclude u)::varchar, epoch(u)::bigint::varchar from read_parquet('${path}')`)).to.eql([
-      [...record.slice(0, 5), '-1.50', `-2.${'0'.repeat(20)}`, record[7], times[0], '1775001600'],
-    ]);
+    expect(
+      await query(`select columns(* exclude u)::varchar, epoch(u)::bigint::varchar from read_parquet('${path}')`),
+    ).to.eql([[...record.slice(0, 5), '-1.50', `-2.${'0'.repeat(20)}`, record[7], times[0], '1775001600']]);
   });
 
   it('writes the same row groups on any number of threads', async () => {
@@ -85,12 +90,18 @@ describe('Parquet files', () => {
     const path = join(folder(), 'data');
     fs.writeFileSync(path, one.written.data);
     const right = 'n = file_row_number and even is not distinct from (case when n % 3 > 0 then n % 2 = 0 end)';
-    expect(await query(`select count(*) from read_parquet('${path}', file_row_number = true) where ${right}`)).to.eql([[140_000n]]);
+    expect(await query(`select count(*) from read_parquet('${path}', file_row_number = true) where ${right}`)).to.eql([
+      [140_000n],
+    ]);
   });
 
   it('never rounds or cuts a decimal', async () => {
-    expect(await failure(write('a:decimal', [['1.005']], { scale: 2 }, as))).to.match(/'1.005' in 'a'.*more than 2 decimals/);
-    expect(await failure(write('a:decimal', [['-100']], { scale: 2, precision: 4 }, as))).to.match(/more than 4 digits/);
+    expect(await failure(write('a:decimal', [['1.005']], { scale: 2 }, as))).to.match(
+      /'1.005' in 'a'.*more than 2 decimals/,
+    );
+    expect(await failure(write('a:decimal', [['-100']], { scale: 2, precision: 4 }, as))).to.match(
+      /more than 4 digits/,
+    );
     expect(await failure(write('a:decimal', [], {}, as))).to.match(/Add fields: { a: { scale: 2 } }/);
   });
 });

@@ -84,7 +84,11 @@ describe('what is written reads back the same', () => {
   // A Parquet column has one scale.
   const cents = (digits) =>
     fc.bigInt(1n - 10n ** digits, 10n ** digits - 1n).map((units) => Decimal.fromParts(units, 2).toString());
-  for (const [compression, precision] of [['snappy', 18], ['gzip', 38], ['none', 5]] as const) {
+  for (const [compression, precision] of [
+    ['snappy', 18],
+    ['gzip', 38],
+    ['none', 5],
+  ] as const) {
     const table = tables(anyText, TYPES, { ...VALUES, decimal: cents(BigInt(precision)) });
     roundTrips(`as Parquet with ${compression}`, { compression, precision, scale: 2 }, { format: parquet, table });
   }

@@ -7,7 +7,8 @@ const as = { format: xlsx };
 
 function workbook(sheets, bookType: 'xlsx' | 'xls' = 'xlsx') {
   const book = utils.book_new();
-  for (const [name, rows] of Object.entries<unknown[][]>(sheets)) utils.book_append_sheet(book, utils.aoa_to_sheet(rows), name);
+  for (const [name, rows] of Object.entries<unknown[][]>(sheets))
+    utils.book_append_sheet(book, utils.aoa_to_sheet(rows), name);
   return save(book, { type: 'buffer', bookType });
 }
 const shown = (v, z) => ({ t: 'n', v, z });
@@ -56,6 +57,8 @@ describe('Excel workbooks', () => {
     const record = ['=1+1', '12.50', '1234567890123456', '2026-04-01'];
     const file = await write('a b:decimal c:bigint d:date', [record], { sheet: 'Out' }, as);
     const { A2, B2, C2, D2 } = parse(file).Sheets.Out;
-    expect([A2, B2, C2, D2].map(({ t, w, f }) => [t, w, f])).to.eql(record.map((text, i) => ['snsn'[i], text, undefined]));
+    expect([A2, B2, C2, D2].map(({ t, w, f }) => [t, w, f])).to.eql(
+      record.map((text, i) => ['snsn'[i], text, undefined]),
+    );
   });
 });
