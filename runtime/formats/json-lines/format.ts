@@ -17,9 +17,10 @@ export const jsonLinesFormat: FileFormat<JsonLinesOptions, LineBlock, Uint8Array
     const readLines = (first: number, end: number): boolean => {
       if (first === end) return true;
       const parsed = lines.parse(first, end);
-      if (parsed)
-        readerOf(context).read(parsed.document, parsed.records, intake, (i) => ({ line: numbers[first + i] }));
-      return parsed !== undefined;
+      if (!parsed) return false;
+      readerOf(context).read(parsed.document, parsed.records, intake, (i) => ({ line: numbers[first + i] }));
+      parsed.document.release();
+      return true;
     };
     if (readLines(0, numbers.length)) return;
 
@@ -42,7 +43,7 @@ function faultOf(line: Buffer): string | undefined {
   // The scanner would pass over a second byte order mark, which is a fault within an array.
   if (line[0] === 0xef) return 'This is not JSON: it does not start with a value. Correct it.';
   try {
-    JsonDocument.parse(line);
+    JsonDocument.parse(line).release();
   } catch (error) {
     if (!(error instanceof JsonError)) throw error;
     return whyNotJson(error) + (error.isCutShort ? ' If records span lines, use json().' : '');

@@ -1,6 +1,6 @@
 import type { LineBlock } from '../../../dsl/io/index.js';
 import { JsonDocument, ROOT, type JsonNode } from '../json/document.js';
-import { END, JsonError, START } from '../json/scan.js';
+import { JsonError, Word } from '../json/scan.js';
 
 const [LF, CR, SPACE, TAB, COMMA, OPEN, CLOSE] = Buffer.from('\n\r \t,[]');
 
@@ -51,7 +51,7 @@ export class Lines {
       const { index } = document;
       const records = document.childrenOf(ROOT);
       const isOnItsLine = (node: JsonNode, i: number): boolean =>
-        index[node + START] >= starts[first + i] + shift && index[node + END] <= ends[first + i] + shift;
+        index[node + Word.start] >= starts[first + i] + shift && index[node + Word.end] <= ends[first + i] + shift;
       return records.length === end - first && records.every(isOnItsLine) ? { document, records } : undefined;
     } catch (error) {
       if (error instanceof JsonError) return undefined;

@@ -8,7 +8,7 @@ import { JsonDocument, ROOT, type JsonNode } from './document.js';
 import { oncePerPort, readerOf } from './options.js';
 import { JsonPath } from './path.js';
 import { namesOf, recordWriter } from './record-writer.js';
-import { JsonError, Kind, START } from './scan.js';
+import { JsonError, Kind, Word } from './scan.js';
 
 /** A document whose records are at a path is indexed whole. */
 export const LARGEST_DOCUMENT_BYTES = 256 << 20;
@@ -25,11 +25,12 @@ export const jsonFormat: FileFormat<JsonOptions, ArrayBlock | undefined, Uint8Ar
     const records = block ? itemsOf(document, block) : recordsAt(document, context.options.records!);
     let [at, line] = [0, firstLine];
     readerOf(context).read(document, records, intake, (position) => {
-      const start = document.index[records[position] + START];
+      const start = document.index[records[position] + Word.start];
       if (start < at) [at, line] = [0, firstLine];
       line += countLineEnds(document.bytes.subarray(at, (at = start)));
       return { line };
     });
+    if (block) document.release();
   },
   encode: (batch, context) => writerOf(context)(batch),
   async open(file, { options: { records } }) {

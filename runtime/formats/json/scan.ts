@@ -26,9 +26,6 @@ export const enum Word {
   count,
 }
 
-/** For readers that place a node in its file. */
-export const START = Word.start;
-
 /** Bytes that are not JSON. */
 export class JsonError extends Error {
   constructor(

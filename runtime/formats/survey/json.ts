@@ -56,7 +56,11 @@ export async function surveyJsonLines(file: SourceFile): Promise<Survey> {
   const members = new Members();
   for await (const block of file.lineBlocks()) {
     const lines = new Lines(block);
-    lines.numbers.forEach((line, i) => members.add(parseDocument(lines.bytesOf(i), line), ROOT));
+    lines.numbers.forEach((line, i) => {
+      const document = parseDocument(lines.bytesOf(i), line);
+      members.add(document, ROOT);
+      document.release();
+    });
   }
   return { format: 'jsonLines', options: {}, rows: members.rows, columns: members.columns() };
 }
