@@ -1,5 +1,6 @@
 import type { Field } from '../../runtime/plan/model.js';
 import type { Problems } from '../diagnostics/problems.js';
+import { DATABASE_RULES } from './database.js';
 import { CSV, LINES } from './delimited.js';
 import { oneOf, wholeNumber, type OptionRules } from './options.js';
 import { FIXED_WIDTH } from './fixed-width.js';
@@ -26,6 +27,7 @@ export const BUILT_IN_FORMATS: Readonly<Record<string, FormatRules>> = {
   jsonLines: JSON_LINES,
   parquet: PARQUET,
   xlsx: XLSX,
+  ...DATABASE_RULES,
   rest: REST,
   consoleTable: { export: { style: oneOf('table', 'vertical'), limit: wholeNumber(0) } },
   fixedWidth: FIXED_WIDTH,

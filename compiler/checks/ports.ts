@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Description, FileOptions } from '../../dsl/io/index.js';
+import { incrementalOf } from '../../runtime/plan/incremental.js';
 import type { Field, Model } from '../../runtime/plan/model.js';
 import { parsePathTemplate, PathTemplateError } from '../../runtime/plan/path-template.js';
 import { hasFiles, type ExportPort, type Format, type ImportPort } from '../../runtime/plan/plan.js';
@@ -8,6 +9,7 @@ import type { Problems } from '../diagnostics/problems.js';
 import { columnsOf, fieldOf } from './fields.js';
 import { formatOf } from './format-options.js';
 import { BUILT_IN_FORMATS, type FormatRules } from './formats.js';
+import { checkIncremental } from './incremental.js';
 import { resolveFields, resolveOrder } from './keys.js';
 import { ANYTHING, checkOptions, FLAG, FUNCTION, oneOf, required, TEXT, TEXTS, wholeNumber } from './options.js';
 import type { OptionRules } from './options.js';
@@ -31,7 +33,7 @@ type Direction = 'import' | 'export';
 
 const PATH_RULES: OptionRules = { basePath: required(TEXT), resourcePattern: required(TEXT) };
 const PORT_RULES: Record<Direction, OptionRules> = {
-  import: { rejects: ANYTHING, filterRecord: FUNCTION },
+  import: { rejects: ANYTHING, incremental: ANYTHING, filterRecord: FUNCTION },
   export: { columns: TEXTS, order: TEXTS },
 };
 const FILE_RULES: Record<Direction, OptionRules> = {
@@ -59,7 +61,11 @@ export const REJECTED_ROW: Model = {
 
 export function describeImport(problems: Problems, port: PortSource): Described<ImportPort> | undefined {
   if (!checkDescription(problems, port, 'import')) return undefined;
-  const { optional = false, rejects } = port.description.options;
+  const { optional = false, rejects, incremental } = port.description.options;
+  if (incremental !== undefined) {
+    if (!checkIncremental(problems, port)) return undefined;
+    if (!problems.passes(() => checkPath(problems, incremental.basePath, false, port.place))) return undefined;
+  }
   const rejectRules = { ...PATH_RULES, limit: required(wholeNumber(0)) };
   if (rejects !== undefined && !checkOptions(problems, 'rejects', rejects, rejectRules, port.place)) return undefined;
   return {
@@ -203,7 +209,13 @@ const templatesOf = ({ kind, options = {}, definedAt }: Format): readonly string
 /** The batch arguments in a port's paths and options. */
 export function argumentsIn(port: Described<ImportPort> | Described<ExportPort>): { key: string; path: string }[] {
   const others = [...('deletePatterns' in port ? port.deletePatterns : []), ...templatesOf(port.format)];
-  return [port.basePath, port.resourcePattern, ...others, port.state?.generation].flatMap((path = '') =>
+  return [
+    port.basePath,
+    port.resourcePattern,
+    ...others,
+    port.state?.generation,
+    incrementalOf(port)?.basePath,
+  ].flatMap((path = '') =>
     parsePathTemplate(path).flatMap((part) => (part.kind === 'argument' ? { key: part.name, path } : [])),
   );
 }

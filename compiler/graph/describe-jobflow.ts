@@ -1,5 +1,6 @@
 import type { FlowDescription, JobFlowOptions } from '../../dsl/batch.js';
 import { lineageOf, ownMetadata } from '../../dsl/metadata.js';
+import { connectionsOf } from '../../runtime/plan/databases.js';
 import type { Model } from '../../runtime/plan/model.js';
 import type { Jobflow } from '../../runtime/plan/plan.js';
 import { checkName } from '../checks/names.js';
@@ -113,6 +114,7 @@ function openPorts(
   const { problems } = flow;
   const properties: Record<string, object> = {};
   const pathArguments: ArgumentUse[] = [];
+  let database: string | undefined;
   const destinations = new Map<string, PropertyDeclaration>();
 
   for (const property of declaration.properties()) {
@@ -162,6 +164,15 @@ function openPorts(
     else {
       const next = ports.addExport(port, record.model, at);
       properties[name] = previous ? { previous: ports.addImport(previous, record.model, at), next } : next;
+    }
+    for (const connection of connectionsOf('optional' in port ? [] : [port])) {
+      if ((database ??= connection) === connection) continue;
+      problems.report({
+        code: 'SU4011',
+        at,
+        message: `This jobflow exports to both '${database}' and '${connection}', which cannot commit together.`,
+        fix: 'Give each connection a jobflow of its own.',
+      });
     }
     const files = written && filesOf(written);
     if (!files) continue;

@@ -1,8 +1,10 @@
 export * from './console.js';
+export * from './database.js';
 export * from './define.js';
 export * from './delimited.js';
 export * from './environment.js';
 export * from './fixed-width.js';
+export type * from './incremental.js';
 export * from './json.js';
 export type * from './options.js';
 export * from './parquet.js';

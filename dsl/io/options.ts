@@ -1,3 +1,5 @@
+import type { IncrementalFiles, IncrementalRecords } from './incremental.js';
+
 /** Where an import sets bad rows aside, instead of failing. The file commits with the jobflow's exports. */
 export interface Rejects {
   readonly basePath: string;
@@ -10,6 +12,8 @@ export interface Rejects {
 /** What every import takes. */
 export interface ImportOptions {
   readonly rejects?: Rejects;
+  /** Reads only what is new since the jobflow last committed. */
+  readonly incremental?: IncrementalFiles | IncrementalRecords;
   /** Keeps only the records for which it returns true. It runs on any thread, and can use `BatchContext`. */
   readonly filterRecord?: (record: never) => boolean;
 }

@@ -32,6 +32,13 @@ export interface Share {
   readonly deletions: readonly Deletion[];
 }
 
+/** The database whose own commit is a transaction's commit point. */
+export interface DatabaseMark {
+  readonly connection: string;
+  /** The random name that the database keeps for itself. */
+  readonly identity: string;
+}
+
 export interface TransactionRecord {
   readonly formatVersion: typeof TRANSACTION_FORMAT_VERSION;
   readonly id: string;
@@ -43,6 +50,8 @@ export interface TransactionRecord {
   readonly host?: string;
   /** The run's history, which is told if someone else finishes the transaction. */
   readonly historyFile?: string;
+  /** While the record is `prepared`, only this database knows whether the transaction has committed. */
+  readonly database?: DatabaseMark;
   /** The first share's record decides whether the transaction has committed. */
   readonly shares: readonly Share[];
 }

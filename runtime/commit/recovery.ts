@@ -17,7 +17,7 @@ const PATIENCE_MILLISECONDS = 60_000;
 
 export type Verdict =
   | { readonly outcome: 'uncommitted'; readonly record?: TransactionRecord }
-  /** `unknown`: the place that decides is out of reach, or was deleted. */
+  /** `unknown`: the place that decides is out of reach or was deleted, or a database has yet to be asked. */
   | { readonly outcome: 'committed' | 'unknown'; readonly record: TransactionRecord };
 
 async function hasWorkLeft(storage: Storage, { id, shares }: TransactionRecord, place: string): Promise<boolean> {
@@ -55,6 +55,7 @@ export async function judge(storage: Storage, place: string, id: string): Promis
   if (deciding) {
     // Another machine may have published the shares in S3, and struck them off there.
     const shares = record.shares.map((share, index) => (isS3Url(share.place) ? deciding.record.shares[index] : share));
+    if (record.database && deciding.state === 'prepared') return { outcome: 'unknown', record };
     return { outcome: deciding.state === 'committed' ? 'committed' : 'uncommitted', record: { ...record, shares } };
   }
   return { outcome: (await hasWorkLeft(storage, record, place)) ? 'unknown' : 'uncommitted', record };
@@ -117,6 +118,7 @@ export class Recovery {
   /** Publishes or discards a dead run's transaction: as its record says, unless `decision` overrules that. */
   async settle(place: string, id: string, decision?: 'apply' | 'abort'): Promise<void> {
     const { storage } = this;
+    if (decision !== 'abort') await this.askDatabase(place, id, decision === 'apply');
     const verdict = await judge(storage, place, id);
     if (!verdict.record) return storage.removeTree(sharePath(place, id));
     if (verdict.outcome === 'unknown' && !decision) {
@@ -145,6 +147,19 @@ export class Recovery {
     } finally {
       await lock.release();
     }
+  }
+
+  /** Marks the deciding record as its database says, if it has one and is still unmarked. */
+  private async askDatabase(place: string, id: string, mustHaveCommitted: boolean): Promise<void> {
+    const { storage } = this;
+    const { outcome, record } = await judge(storage, place, id);
+    if (outcome !== 'unknown' || !record.database) return;
+    const first = record.shares[0].place;
+    const committed = await storage.hasCommitted!(record.database, id);
+    if (await changeState(storage, first, id, 'prepared', committed ? 'committed' : 'aborted'))
+      await storage.sync([sharePath(first, id)]);
+    if (mustHaveCommitted && !committed)
+      throw new JobError(`The database never committed transaction ${id}. Run its batch again.`);
   }
 
   private async hasSharesElsewhere(record: TransactionRecord): Promise<boolean> {
@@ -204,7 +219,8 @@ export class Recovery {
     try {
       await this.settle(place, id);
     } catch (error) {
-      if (outcome !== 'uncommitted' && touches(record, needed)) throw error;
+      const mayRepeatRows = record?.database !== undefined && record.batch === this.owner.batch;
+      if (outcome !== 'uncommitted' && (mayRepeatRows || touches(record, needed))) throw error;
       this.warn(`Left transaction ${id} in ${place} as it is: ${describeError(error)}`);
     }
   }

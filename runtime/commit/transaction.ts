@@ -5,7 +5,8 @@
  *    written to scratch files, and then sent as uploads that are left incomplete.
  * 2. Prepare. Every share gets a record of the whole transaction. Records, staged files and folders are synced.
  * 3. Commit. The first share's record is marked `committed`. This is the one commit point. A share in S3 comes first,
- *    since every machine can see it.
+ *    since every machine can see it. If the jobflow writes tables, their database's commit is the commit point
+ *    instead, and the mark only saves asking it again.
  * 4. Publish. Deletions are carried out, files renamed and synced, and uploads completed.
  * 5. Finish. The shares are removed, the first one last.
  *
@@ -23,6 +24,7 @@ import type { Lock } from './lock.js';
 import { foldersUpTo, publish, removeShares } from './publish.js';
 import {
   changeState,
+  type DatabaseMark,
   type Deletion,
   readRecord,
   TRANSACTION_FORMAT_VERSION,
@@ -36,12 +38,20 @@ export interface StagedFile extends FileToSeal {
   readonly place: string;
 }
 
+/** A database transaction that holds all of a jobflow's rows. */
+export interface DatabaseCommit {
+  readonly mark: DatabaseMark;
+  /** Resolves to an error if it has surely not committed, and rejects if nobody can tell yet. */
+  commit(id: string): Promise<Error | undefined>;
+}
+
 export class Transaction {
   readonly id: string;
   /** `committed` may also mean that the attempt to commit failed in a way that leaves its outcome open. */
   state: 'open' | 'committed' | 'finished' = 'open';
   private readonly places = new Set<string>();
   private stagings = 0;
+  private database?: DatabaseCommit;
 
   /** `number` is unique among the transactions of the lock, which must claim all that they change. */
   constructor(
@@ -59,6 +69,12 @@ export class Transaction {
     const directory = join(await this.storage.stagingFolder(sharePath(place, this.id)), String(this.stagings++));
     await this.storage.makeDirectory(directory);
     return directory;
+  }
+
+  /** Makes a database's commit the commit point. `place` gets a share with no files, for the record. */
+  includeDatabase(place: string, database: DatabaseCommit): void {
+    this.places.add(place);
+    this.database = database;
   }
 
   /** `sweeps` are the files to delete, unless this transaction writes them. */
@@ -100,6 +116,7 @@ export class Transaction {
       runId,
       batch,
       ...this.about,
+      database: this.database?.mark,
       preparedAt: new Date().toISOString(),
       host: places.some(isS3Url) ? hostname() : undefined,
       shares: Array.from(shares, ([place, share]) => ({ place, ...share })),
@@ -122,6 +139,15 @@ export class Transaction {
     if (place === undefined) return;
     const { storage, id } = this;
     this.state = 'committed';
+    if (this.database) {
+      const refusal = await this.database.commit(id);
+      if (refusal) {
+        this.state = 'open';
+        throw refusal;
+      }
+      await changeState(storage, place, id, 'prepared', 'committed');
+      return storage.sync([sharePath(place, id)]);
+    }
     const changed = await changeState(storage, place, id, 'prepared', 'committed').catch(async (error: unknown) => {
       // A request that failed may yet arrive, so only an abort that gets there first settles the matter.
       const uncommitted = isS3Url(place)

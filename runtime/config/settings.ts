@@ -7,7 +7,7 @@ import { S3_SECRET_VARIABLES, type S3Settings } from '../s3/settings.js';
 import { isS3Folder, isS3Url } from '../s3/url.js';
 import { RefusedError } from '../scheduler/errors.js';
 import { chooseProfile, type Environment, expand, readConfig } from './read-config.js';
-import { CONFIG_FILE, type Retry } from './schema.js';
+import { CONFIG_FILE, type Profile, type Retry } from './schema.js';
 import { secretMasker } from './secrets.js';
 
 /** Where things are and what a run may use. Each option overrides the environment and sumida.json. */
@@ -37,6 +37,12 @@ export interface Settings {
   readonly home: string;
   readonly layout: Layout;
   readonly s3: S3Settings;
+  /** As written, since only those that a run uses need their variables. */
+  readonly connections: {
+    readonly named: NonNullable<Profile['connections']>;
+    readonly file: string;
+    readonly environment: Environment;
+  };
   readonly engine: EngineOptions;
   readonly retries: Readonly<Record<string, Retry>>;
   readonly keepRuns: number;
@@ -146,6 +152,7 @@ export function resolveSettings(options: SettingOptions): Settings {
       memory: parseSize(memory),
       spillDirectory: place('spillDirectory', undefined, profile.spillDirectory),
     },
+    connections: { named: profile.connections ?? {}, file: path, environment },
     retries: profile.retries ?? {},
     keepRuns: profile.keepRuns ?? 1000,
     mask: secretMasker({ ...profile, secrets }, environment),

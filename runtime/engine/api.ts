@@ -1,4 +1,5 @@
 import type { Observable } from 'rxjs';
+import type { Watermark } from '../plan/incremental.js';
 import type { Jobflow } from '../plan/plan.js';
 
 export interface EngineOptions {
@@ -47,6 +48,8 @@ export interface Execution {
   /** A connector's port needs no entry. One of kind `records` takes its place. */
   readonly inputs: Readonly<Record<string, Input>>;
   readonly outputs: Readonly<Record<string, Output>>;
+  /** By port: an `Importer` or `Exporter` that takes the place of the port's own on the scheduling thread. */
+  readonly connectors?: Readonly<Record<string, object>>;
   /** Hands plain objects to the user's unchanged methods, even where the plan has lowered ones. */
   readonly plain?: boolean;
   /** What operators get as the context's `now`, in epoch milliseconds. */
@@ -94,6 +97,8 @@ export type EngineEvent =
   | { readonly kind: 'stageProgress'; readonly stage: number; readonly records: number; readonly fraction: number }
   | { readonly kind: 'stageFinished'; readonly stage: number; readonly records: number; readonly spilledBytes: number }
   | { readonly kind: 'report'; readonly level: 'error' | 'warn' | 'info' | 'debug'; readonly message: string }
+  /** How far one thread came in an incremental import. */
+  | { readonly kind: 'reached'; readonly port: string; readonly watermark: Watermark }
   | { readonly kind: 'executed'; readonly result: ExecutionResult };
 
 export type ReportEvent = EngineEvent & { readonly kind: 'report' };

@@ -70,7 +70,7 @@ export function createEngine(options: EngineOptions): Engine {
           spillDirectory: options.spillDirectory ?? tmpdir(),
         },
         notify(notice) {
-          if (notice.kind === 'report') subscriber.next(notice);
+          if (notice.kind === 'report' || notice.kind === 'reached') subscriber.next(notice);
           else if (notice.kind === 'fileOpened') files.add(notice.file);
           else if (notice.kind === 'chunks') ports.receive(notice);
           else files.close(notice.file);

@@ -3,8 +3,13 @@ import type { Exporter, FileFormat, Importer } from '../../dsl/io/index.js';
 /** The code of a format or a connector. Only the code itself knows its options, parts and chunks. */
 export type Definition = FileFormat<never, unknown, unknown> | Importer<never, unknown> | Exporter<never, unknown>;
 
+const database = async (): Promise<Definition> => (await import('../connectors/database/wire.js')).databasePort;
+
 /** Each is loaded only when a job uses it. compiler/checks/formats.ts has the rules for its options. */
 export const BUILT_IN_FORMATS: Readonly<Record<string, () => Promise<Definition>>> = {
+  fromTable: database,
+  fromQuery: database,
+  toTable: database,
   csv: async () => (await import('./delimited/format.js')).delimitedFormat('csv'),
   tsv: async () => (await import('./delimited/format.js')).delimitedFormat('tsv'),
   lines: async () => (await import('./delimited/format.js')).delimitedFormat('lines'),

@@ -1,3 +1,4 @@
+import { incrementalOf, WATERMARK_SUFFIX } from '../plan/incremental.js';
 import { hasFiles, type Jobflow, type Parameter } from '../plan/plan.js';
 import { RefusedError } from '../scheduler/errors.js';
 import { generationOf, ledgerPath } from '../state/ledger.js';
@@ -34,6 +35,13 @@ export interface StatePaths {
   readonly ledger: string;
 }
 
+export interface WatermarkPaths {
+  readonly port: string;
+  readonly path: string;
+  /** For an import of files: its base path, and where that leads. */
+  readonly source?: { readonly basePath: string; readonly directory: string };
+}
+
 export interface FlowPaths {
   readonly jobflow: Jobflow;
   /** With the reserved arguments. */
@@ -42,6 +50,9 @@ export interface FlowPaths {
   readonly outputs: readonly OutputPaths[];
   /** Their ports are among the others. Which file `previous` reads is known only once the ledger is locked. */
   readonly states: readonly StatePaths[];
+  readonly watermarks: readonly WatermarkPaths[];
+  /** If it writes to a database: a name to lock, in a folder that holds the transaction's record even without files. */
+  readonly tables?: FileSet;
 }
 
 /** The longest mount that a base path starts with. The pattern has no say. */
@@ -105,7 +116,16 @@ export async function resolvePaths(
     states.push({ name: state.name, generation, ledger: ledgerPath(directory, onlyName(segments[0])!) });
     return { ...output, set: { ...output.set, segments: [literalName(generation), ...segments] } };
   });
-  return { jobflow, arguments: given, inputs: resolved[0], outputs: placed, states };
+  const watermarks: WatermarkPaths[] = [];
+  for (const port of jobflow.imports.filter(incrementalOf)) {
+    const folderOf = (basePath: string): Promise<string> => storage.realPath(locate(layout, fillPath(basePath, given)));
+    const name = `${given.batch_id}.${jobflow.id}.${port.name}${WATERMARK_SUFFIX}`;
+    const source = hasFiles(port)
+      ? { basePath: fillPath(port.basePath, given).join('/'), directory: await folderOf(port.basePath) }
+      : undefined;
+    watermarks.push({ port: port.name, path: join(await folderOf(incrementalOf(port)!.basePath), name), source });
+  }
+  return { jobflow, arguments: given, inputs: resolved[0], outputs: placed, states, watermarks };
 }
 
 /** An input file's name as the batch knows it: the base path and the path below it. */
@@ -118,9 +138,11 @@ export function logicalName({ inputs, outputs }: FlowPaths, port: string, path: 
 }
 
 /** The files that a jobflow may write or delete. */
-export const claimsOf = ({ outputs, states }: FlowPaths): FileSet[] => [
+export const claimsOf = ({ outputs, states, watermarks, tables }: FlowPaths): FileSet[] => [
   ...outputs.flatMap(({ set, deletes }) => [set, ...deletes]),
   ...states.map(({ ledger }) => oneFile(ledger)),
+  ...watermarks.map(({ path }) => oneFile(path)),
+  ...(tables ? [tables] : []),
 ];
 
 /** The files that go unless the jobflow writes them again: those of its delete patterns, and its old parts. */

@@ -2,6 +2,7 @@ import { filter, lastValueFrom, map, type Observable, takeUntil, tap } from 'rxj
 import type { TransactionRecord } from '../commit/record.js';
 import type { Recovery } from '../commit/recovery.js';
 import type { StagedFile, Transaction } from '../commit/transaction.js';
+import type { Settings } from '../config/settings.js';
 import type {
   Engine,
   EngineEvent,
@@ -18,6 +19,8 @@ import { type FlowPaths, logicalName, sweepsOf } from '../paths/resolve.js';
 import { openGenerations } from '../state/generation.js';
 import { join } from '../storage/path.js';
 import type { Storage } from '../storage/storage.js';
+import type { Increments } from '../watermarks/increments.js';
+import { databasesOf } from './databases.js';
 import { describeError } from './errors.js';
 import type { FlowEventBody, Footprint, PortCount, RunEventBody } from './events.js';
 import { assertInputsUnchanged, findInputs, type InputFiles } from './inputs.js';
@@ -27,6 +30,7 @@ import { type LocalInputs, withLocalInputs } from './local-inputs.js';
 export interface RunContext {
   readonly storage: Storage;
   readonly home: string;
+  readonly settings: Settings;
   readonly engine: Engine;
   readonly code: UserCode;
   readonly plain: boolean;
@@ -38,8 +42,8 @@ export interface RunContext {
   readonly stopped: Observable<unknown>;
   begin(jobflow: string): Transaction;
   emit(event: RunEventBody): void;
-  /** Makes the events so far survive a power cut, if a resume could need them. */
-  syncHistory(): Promise<void>;
+  /** Makes the events so far survive a power cut, if a resume could need them or `always`. */
+  syncHistory(always?: boolean): Promise<void>;
 }
 
 /** A failure after the commit point: the jobflow must not run again. */
@@ -57,6 +61,11 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
   const generations = await openGenerations(storage, context.home, paths);
   const previous = generations.map((generation) => [generation.previousPort, generation.previous] as const);
   const inputs = new Map([...(await findInputs(storage, context.recovery, paths)), ...previous]);
+  const increments =
+    paths.watermarks.length > 0
+      ? await (await import('../watermarks/increments.js')).Increments.open(storage, paths, inputs)
+      : undefined;
+  const databases = await databasesOf(context.settings, paths);
   const transaction = context.begin(jobflow);
   const log = (event: ReportEvent): void => context.emit({ ...event, kind: 'log', jobflow });
   let pending: PendingExport[] = [];
@@ -64,7 +73,7 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
     const directories = new Map<string, string>();
     for (const { port, set } of paths.outputs) directories.set(port, await transaction.stage(set.directory));
     const result = await withLocalInputs(storage, inputs, signal, (local) =>
-      execute(context, paths, local, directories),
+      execute(context, paths, local, directories, databases?.connectors(), increments),
     );
     pending = Object.values(result.outputs).flatMap((output) => output.pending ?? []);
     await assertInputsUnchanged(storage, inputs);
@@ -73,12 +82,16 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
     for (const generation of generations) {
       files.push(await generation.stageLedger(transaction, files, result.outputs[generation.nextPort].records));
     }
+    files.push(...((await increments?.stage(transaction)) ?? []));
+    if (paths.tables) transaction.includeDatabase(paths.tables.directory, await databases!.pendingCommit());
     const record = await transaction.prepare(files, sweepsOf(paths), signal);
     const { streamCounts, spilledBytes } = result;
     signal.throwIfAborted();
     const footprint = footprintOf(paths, inputs, record);
     emit({ kind: 'flowPrepared', ports: portCounts(paths, result), streamCounts, spilledBytes, footprint });
     for (; pending.length > 0; pending.shift()) await pending[0].commit(log);
+    // Recovery's note of a commit is of use only after the history's line about preparing it.
+    if (paths.tables || increments) await context.syncHistory(true);
     await Promise.all([transaction.commit(), context.syncHistory()]);
     for (const path of await transaction.publish(record)) warn(`Kept ${path}, which changed during the commit.`);
   } catch (error) {
@@ -92,8 +105,11 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
       `Publishing stopped part-way: ${describeError(error)}\n` +
         `Nothing is lost. Once the cause is gone, the next run finishes it, as does 'sumida transaction apply ${transaction.id}'.`,
     );
+  } finally {
+    databases?.close();
   }
   emit({ kind: 'flowCommitted' });
+  if (paths.tables) await context.syncHistory(true);
   for (const generation of generations) await generation.committed({ batch: paths.arguments.batch_id, jobflow }, warn);
   await transaction.finish().catch((error: unknown) => warn(`Could not tidy up: ${describeError(error)}`));
 }
@@ -116,6 +132,8 @@ function execute(
   paths: FlowPaths,
   inputs: LocalInputs,
   directories: ReadonlyMap<string, string>,
+  connectors?: Record<string, object>,
+  increments?: Increments,
 ): Promise<ExecutionResult> {
   const { engine, code, plain, signal } = context;
   const jobflow = paths.jobflow.id;
@@ -125,12 +143,14 @@ function execute(
   ]);
   const relay = (event: EngineEvent): void => {
     if (event.kind === 'report') context.emit({ ...event, kind: 'log', jobflow });
+    else if (event.kind === 'reached') increments!.noteReached(event.port, event.watermark);
     else if (event.kind !== 'executed') context.emit({ ...event, jobflow });
   };
 
   signal.throwIfAborted();
   const events = engine.execute({
-    jobflow: paths.jobflow,
+    jobflow: increments?.jobflow ?? paths.jobflow,
+    connectors,
     code,
     arguments: paths.arguments,
     inputs: Object.fromEntries(

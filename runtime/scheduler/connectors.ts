@@ -4,6 +4,7 @@ import { secretMasker } from '../config/secrets.js';
 import type { UserCode } from '../engine/api.js';
 import type { AnyImporter } from '../engine/ports/port-code.js';
 import type { FlowPaths } from '../paths/resolve.js';
+import { isDatabasePort } from '../plan/databases.js';
 import { hasFiles, type Jobflow } from '../plan/plan.js';
 import { valueOf, variablesIn } from '../plan/variables.js';
 import { RefusedError } from './errors.js';
@@ -36,7 +37,7 @@ export async function checkImporters(
   onProblem: (message: string) => void,
 ): Promise<DryRunListing['reads']> {
   const reads: DryRunListing['reads'][number][] = [];
-  for (const port of jobflow.imports.filter((candidate) => !hasFiles(candidate))) {
+  for (const port of jobflow.imports.filter((candidate) => !hasFiles(candidate) && !isDatabasePort(candidate))) {
     const { contextOf, explainFailure, loadDefinition, placeOf } = await import('../engine/ports/port-code.js');
     const code = new (await import('../engine/tasks/user-classes.js')).UserClasses(userCode);
     try {

@@ -3,11 +3,12 @@ import { judge, touches } from '../commit/recovery.js';
 import { placesNear, presencesIn } from '../commit/work-folder.js';
 import { contains, type FileSet, overlap, showFileSet } from '../paths/file-set.js';
 import { claimsOf, type FlowPaths, sweepsOf } from '../paths/resolve.js';
-import { ancestorsOf, walk } from '../paths/walk.js';
+import { ancestorsOf, type FoundFile, walk } from '../paths/walk.js';
 import { openGenerations } from '../state/generation.js';
 import type { Storage } from '../storage/storage.js';
 import type { RunContext } from './attempt.js';
 import { checkImporters } from './connectors.js';
+import { databasesOf } from './databases.js';
 import { describeError } from './errors.js';
 import type { DryRunListing, RunEventBody } from './events.js';
 import { missingInput } from './inputs.js';
@@ -18,7 +19,7 @@ export async function dryRun(
   home: string,
   flows: readonly FlowPaths[],
   emit: (event: RunEventBody) => void,
-  context: Pick<RunContext, 'code' | 'signal'>,
+  context: Pick<RunContext, 'code' | 'signal' | 'settings'>,
 ): Promise<void> {
   const warn = (message: string): void => emit({ kind: 'log', level: 'warn', message });
   await assertUnclaimed(storage, flows.flatMap(claimsOf)).catch((error: unknown) => warn(describeError(error)));
@@ -37,7 +38,13 @@ export async function dryRun(
         scripted.has(jobflow) ? warn(`Unless a script makes it first: ${message}`) : problems.push(message);
       const files = await listFlow(storage, home, paths, written, missing);
       const sources = await checkImporters(paths, context, (message) => problems.push(message));
-      emit({ kind: 'flowChecked', jobflow, listing: { ...files, reads: [...sources, ...files.reads] } });
+      const tables = await (await databasesOf(context.settings, paths))?.check((message) => problems.push(message));
+      const reads = [...sources, ...(tables?.reads ?? []), ...files.reads];
+      emit({
+        kind: 'flowChecked',
+        jobflow,
+        listing: { ...files, reads, writes: [...(tables?.writes ?? []), ...files.writes] },
+      });
       for (const { directory } of claimsOf(paths)) await assertCreatable(storage, directory);
     } catch (error) {
       problems.push(describeError(error));
@@ -79,7 +86,11 @@ async function listFlow(
     const files = (await walk(storage, sets, 'read')).files.filter(
       ({ path }) => !coming.some((set) => contains(set, path)),
     );
-    for (const { path, size } of files) reads.push({ port, path, size });
+    const unread = new Map([[port, files as readonly FoundFile[]]]);
+    const watermarks = paths.watermarks.filter((watermark) => watermark.port === port);
+    if (watermarks.length > 0)
+      await (await import('../watermarks/increments.js')).Increments.open(storage, { ...paths, watermarks }, unread);
+    for (const { path, size } of unread.get(port)!) reads.push({ port, path, size });
     for (const set of coming) reads.push({ port, path: showFileSet(set) });
     if (files.length + coming.length === 0 && !input.optional)
       missing(await missingInput(storage, paths.jobflow.id, input));
@@ -89,6 +100,7 @@ async function listFlow(
   }
   const writes = [
     ...paths.outputs.map(({ port, set }) => ({ port, path: showFileSet(set) })),
+    ...paths.watermarks.map(({ port, path }) => ({ port, path })),
     ...paths.states.map(({ name, ledger }) => ({ port: name, path: ledger })),
   ];
   const swept = (await walk(storage, sweepsOf(paths), 'write')).files.map(({ path }) => path);

@@ -5,13 +5,17 @@ import type { Owner } from '../commit/lock.js';
 import type { Settings } from '../config/settings.js';
 import { newRunId } from '../history/journal.js';
 import { assertNoClashes } from '../paths/clashes.js';
+import { oneFile } from '../paths/file-set.js';
 import { type Arguments, fillPath } from '../paths/patterns.js';
 import { type FlowPaths, mountOf, resolvePaths } from '../paths/resolve.js';
+import { isDatabasePort } from '../plan/databases.js';
+import { incrementalOf } from '../plan/incremental.js';
 import { loadBundle } from '../plan/load-bundle.js';
-import { hasFiles } from '../plan/plan.js';
+import { join } from '../storage/path.js';
 import type { Storage } from '../storage/storage.js';
 import { type CompiledBatch, openBatch } from './compiled-batch.js';
 import { assertVariablesSet } from './connectors.js';
+import { databasesOf } from './databases.js';
 import { flowsLeftOut, givenArguments, inheritedOptions, type RunOptions } from './options.js';
 import type { RunResult } from './result.js';
 import { lineage, resumedArguments } from './resume.js';
@@ -67,14 +71,19 @@ export async function prepareRun(
   const flows: FlowPaths[] = [];
   for (const jobflow of plan.jobflows) {
     const all = withReservedArguments(checked, { ...identity, jobflow: jobflow.id });
-    flows.push(await resolvePaths(storage, settings.layout, jobflow, all, plan.parameters));
+    const paths = await resolvePaths(storage, settings.layout, jobflow, all, plan.parameters);
+    if (!leftOut.has(jobflow.id)) (await databasesOf(settings, paths))?.assertConfigured();
+    const tables = jobflow.exports.some(isDatabasePort)
+      ? oneFile(await storage.realPath(join(settings.home, 'tables', `${plan.name}.${jobflow.id}`)))
+      : undefined;
+    flows.push({ ...paths, tables });
   }
   assertNoClashes(flows);
 
   const used = flows.flatMap(({ jobflow, arguments: all }) =>
     [...jobflow.imports, ...jobflow.exports]
-      .filter(hasFiles)
-      .map((port) => mountOf(settings.layout, fillPath(port.basePath, all))),
+      .flatMap((port) => [port.basePath ?? [], incrementalOf(port)?.basePath ?? []].flat())
+      .map((basePath) => mountOf(settings.layout, fillPath(basePath, all))),
   );
   const unused = Object.keys(inheritedOptions(options).mounts ?? {}).filter((mount) => !used.includes(mount));
   for (const mount of unused)

@@ -111,13 +111,14 @@ export async function assertResumable(
   }
   changes.push(...(await differences(storage, expected)));
 
-  for (const { jobflow, inputs, outputs } of flows) {
+  for (const { jobflow, inputs, outputs, watermarks } of flows) {
     const footprint = committed.get(jobflow.id);
     if (!footprint) continue;
     for (const { path } of (
       await walk(
         storage,
-        inputs.flatMap(({ sets }) => sets),
+        // An incremental import's new files wait for the next run.
+        inputs.flatMap(({ port, sets }) => (watermarks.some((watermark) => watermark.port === port) ? [] : sets)),
         'read',
       )
     ).files) {

@@ -21,6 +21,7 @@ import type { Footprint, RunDescription, RunEvent } from './events.js';
 import { givenArguments, inherit, inheritedOptions, type RunOptions } from './options.js';
 import { type PreparedRun, prepareRun } from './prepare.js';
 import { Recorder } from './recorder.js';
+import { unrepeatableFlows } from './rerun.js';
 import type { RunResult } from './result.js';
 import { assertResumable, committedFlows, findRunToResume, lineage } from './resume.js';
 import { runFlows } from './schedule.js';
@@ -85,7 +86,7 @@ class BatchRun {
       this.settings.home,
       this.chosen.filter(({ jobflow }) => !committed.has(jobflow.id)),
       this.recorder.emit,
-      { code: { kind: 'bundle', path: this.prepared.batch.bundle }, signal: this.signal },
+      { code: { kind: 'bundle', path: this.prepared.batch.bundle }, signal: this.signal, settings: this.settings },
     );
     return this.finish(result);
   }
@@ -138,6 +139,7 @@ class BatchRun {
     return {
       storage,
       home: this.settings.home,
+      settings: this.settings,
       engine,
       code: { kind: 'bundle', path: prepared.batch.bundle },
       plain: this.options.plain ?? false,
@@ -147,7 +149,7 @@ class BatchRun {
       stopped,
       begin,
       emit: recorder.emit,
-      syncHistory: async () => (prepared.flows.length > 1 ? recorder.sync() : undefined),
+      syncHistory: async (always) => (always || prepared.flows.length > 1 ? recorder.sync() : undefined),
     };
   }
 
@@ -168,7 +170,14 @@ class BatchRun {
   }
 
   private async committedEarlier(): Promise<ReadonlyMap<string, Footprint>> {
-    if (!this.earlier) return new Map();
+    if (!this.earlier) {
+      const request = {
+        batch: this.prepared.owner.batch,
+        arguments: this.prepared.arguments,
+        options: inheritedOptions(this.options),
+      };
+      return unrepeatableFlows(this.storage, this.settings, request, this.chosen, this.recorder.warn);
+    }
     // A recovery may have added to its history since it was first read.
     const earlier = (await readRun(this.settings.home, this.earlier.run)) ?? this.earlier;
     const committed = await committedFlows(this.storage, earlier);

@@ -1,3 +1,4 @@
+import type { DatabaseMark } from '../commit/record.js';
 import type { InputFile } from '../engine/api.js';
 import type { FoundFile } from '../paths/walk.js';
 
@@ -87,6 +88,8 @@ export interface Storage {
 
   /** Absent if this storage knows only local paths. */
   objectStore?(): Promise<ObjectStore>;
+  /** Whether a database has committed a transaction. If not, it never will. Absent if no connections are known. */
+  hasCommitted?(database: DatabaseMark, id: string): Promise<boolean>;
 }
 
 /** Storage that has keys rather than folders, and that the engine cannot read from. */

@@ -28,6 +28,8 @@ export function openStores(settings: () => Settings): Stores {
     // What S3 has accepted is durable.
     sync: (paths) => localStorage.sync([...paths].filter((path) => !isS3Url(path))),
     objectStore,
+    hasCommitted: async (mark, id) =>
+      (await import('../connectors/database/marker.js')).hasCommitted(settings(), mark, id),
     close: async () => (await opened?.catch(() => undefined))?.close(),
   };
 }

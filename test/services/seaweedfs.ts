@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -9,6 +8,7 @@ import { S3 as Sdk } from '@aws-sdk/client-s3';
 import { S3 } from '../../runtime/s3/client.js';
 import { clientConfig } from '../../runtime/s3/settings.js';
 import { toolPath } from '../bench/harness/tools.js';
+import { freePorts } from './free-ports.js';
 
 export interface SeaweedFs {
   readonly endpoint: string;
@@ -21,14 +21,6 @@ export interface SeaweedFs {
 }
 
 const PORT_FLAGS = ['s3', 'master', 'volume', 'filer'].flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
-
-async function freePorts(count: number): Promise<number[]> {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(servers.map((server) => once(server, 'listening')));
-  const ports = servers.map((server) => (server.address() as AddressInfo).port);
-  await Promise.all(servers.map((server) => once(server.close(), 'close')));
-  return ports;
-}
 
 /** Starts a server of its own on loopback, and resolves once that takes writes. */
 export async function startSeaweedFs(): Promise<SeaweedFs> {

@@ -1,22 +1,26 @@
 import { type Command, Option } from 'commander';
-import { currentUser } from '../../arguments/reserved.js';
-import { Lock } from '../../commit/lock.js';
-import { Recovery } from '../../commit/recovery.js';
-import { Transaction } from '../../commit/transaction.js';
 import { homeOf } from '../../config/settings.js';
-import { newRunId } from '../../history/journal.js';
-import { oneFile } from '../../paths/file-set.js';
+import { WATERMARK_SUFFIX } from '../../plan/incremental.js';
 import { suggest } from '../../plan/suggest.js';
 import { plural } from '../../report/wording.js';
 import { RefusedError } from '../../scheduler/errors.js';
-import { firstOutdated, generationFile, isLater, LEDGER_SUFFIX, readLedger, stageLedger } from '../../state/ledger.js';
+import {
+  firstOutdated,
+  generationFile,
+  isLater,
+  LEDGER_SUFFIX,
+  type LedgerEntry,
+  readLedger,
+  stageLedger,
+} from '../../state/ledger.js';
 import { allWitnesses, forgetWitness, readWitness, type Witness, writeWitness } from '../../state/witness.js';
 import type { Storage } from '../../storage/storage.js';
 import { resolve } from '../../storage/path.js';
 import { type PlaceFlags, withPlaceOptions } from '../program.js';
-import { print, printWarning } from '../view/text.js';
+import { print } from '../view/text.js';
 import { withStores } from '../with-stores.js';
 import { printRows, type Row } from './list.js';
+import { defineWatermarks, resetWatermark, rewriteState } from './watermark.js';
 
 type Series = Pick<Witness, 'ledger'> & Partial<Witness>;
 
@@ -55,33 +59,26 @@ async function rowsOf(storage: Storage, { batch, state, ledger, latest }: Series
 
 /** Only the ledger changes: the files of the forgotten generations stay until a run replaces them. */
 async function reset(storage: Storage, ledger: string, from: string | undefined): Promise<void> {
-  const owner = { runId: newRunId(), batch: 'sumida state', user: currentUser() };
-  const lock = await Lock.acquire(storage, owner, [oneFile(ledger)]);
-  const transaction = new Transaction(storage, lock, 1, { jobflow: 'reset' });
-  try {
-    await new Recovery(storage, owner, printWarning).clear(lock.abandoned, [oneFile(ledger)]);
-    const witness = await readWitness(homeOf({}), ledger);
+  let witness: Witness | undefined;
+  let kept: LedgerEntry[] = [];
+  await rewriteState(storage, ledger, async (transaction) => {
+    witness = await readWitness(homeOf({}), ledger);
     const entries = from === undefined ? [] : ((await readLedger(storage, ledger)) ?? []);
     const names = [...entries.map(({ generation }) => generation), ...(witness ? [witness.latest] : [])];
     if (from !== undefined && !names.includes(from)) {
       throw new RefusedError(`${ledger} has no generation '${from}'. ${suggest(from, [...new Set(names)])}`);
     }
-    const kept = entries.filter(({ generation }) => isLater(from!, generation));
-    const record = await transaction.prepare([await stageLedger(storage, transaction, ledger, kept)], []);
-    await transaction.commit();
-    await transaction.publish(record);
-    await transaction.finish();
-    if (witness && kept.length > 0) await writeWitness(homeOf({}), { ...witness, latest: kept.at(-1)!.generation });
-    else await forgetWitness(homeOf({}), ledger);
-    print([`${ledger} now has ${plural(kept.length, 'generation')}.`]);
-  } finally {
-    await transaction.discard();
-    await lock.release();
-  }
+    kept = entries.filter(({ generation }) => isLater(from!, generation));
+    return stageLedger(storage, transaction, ledger, kept);
+  });
+  if (witness && kept.length > 0) await writeWitness(homeOf({}), { ...witness, latest: kept.at(-1)!.generation });
+  else await forgetWitness(homeOf({}), ledger);
+  print([`${ledger} now has ${plural(kept.length, 'generation')}.`]);
 }
 
 export function defineState(state: Command): void {
-  state.description('Lists the generations of @State ports, or forgets some.');
+  state.description('Shows and changes the generations of @State ports and the watermarks of incremental imports.');
+  defineWatermarks(state);
   withPlaceOptions(state.command('list', { isDefault: true }))
     .description('Lists the generations of every state that was written from here, of one batch, or of one ledger.')
     .argument('[batch-or-ledger]')
@@ -94,13 +91,23 @@ export function defineState(state: Command): void {
     });
 
   const command: Command = withPlaceOptions(state.command('reset'))
-    .description('Forgets generations, so that they can be made again from an earlier one or from nothing.')
-    .argument('<ledger>', `the state's NAME${LEDGER_SUFFIX}`)
+    .description(
+      'Forgets generations, so that they can be made again from an earlier one or from nothing, or a watermark.',
+    )
+    .argument('<file>', `a state's NAME${LEDGER_SUFFIX}, or a NAME${WATERMARK_SUFFIX}`)
     .addOption(new Option('--from <generation>', 'this generation and all later ones').conflicts('all'))
     .option('--all', 'every generation')
     .action(async (ledger: string, flags: PlaceFlags & { from?: string; all?: boolean }) => {
+      if (ledger.endsWith(WATERMARK_SUFFIX)) {
+        if (flags.from !== undefined) command.error("error: to read again from a value, use 'sumida state set'.");
+        return withStores(flags, async (storage) =>
+          resetWatermark(storage, await storage.realPath(resolve('', ledger))),
+        );
+      }
       if (!ledger.endsWith(LEDGER_SUFFIX))
-        command.error(`error: name a file that ends in ${LEDGER_SUFFIX}. 'sumida state' shows them.`);
+        command.error(
+          `error: name a file that ends in ${LEDGER_SUFFIX} or ${WATERMARK_SUFFIX}. 'sumida state' shows them.`,
+        );
       if (flags.from === undefined && !flags.all) command.error('error: add --from GENERATION or --all.');
       await withStores(flags, async (storage) =>
         reset(storage, await storage.realPath(resolve('', ledger)), flags.from),

@@ -106,13 +106,18 @@ async function stepsOf(
 async function decide(
   storage: Storage,
   decision: 'apply' | 'abort',
-  { id, status, presences }: Found,
+  { id, status, presences, verdict }: Found,
   force = false,
 ): Promise<void> {
   if (status === 'running') throw new LockedError(`Transaction ${id} belongs to a run that is still going.`);
   if (decision === 'apply' && status === 'uncommitted') {
     throw new RefusedError(
       `Transaction ${id} never committed, so its files may be incomplete. Abort it, and run its batch again.`,
+    );
+  }
+  if (decision === 'abort' && status === 'unknown' && verdict.record?.database && !force) {
+    throw new RefusedError(
+      `The tables of transaction ${id} may have committed. Apply it, which asks the database, or add --force.`,
     );
   }
   if (decision === 'abort' && status === 'committed' && !force) {

@@ -3,6 +3,7 @@ import type { Address } from '../../kernel/kernel.js';
 import type { Field } from '../../plan/model.js';
 import type { ImportPort } from '../../plan/plan.js';
 import type { ImportStep } from '../../plan/steps.js';
+import type { Tide } from '../../watermarks/tide.js';
 import type { InputFile } from '../api.js';
 import { JobError } from '../job-error.js';
 import type { Wiring } from '../operators/wiring.js';
@@ -38,6 +39,8 @@ export class Admission {
   private readonly rejects: RowOutput | undefined;
   private readonly readRecord: RecordReader;
   private readonly faults = new Map<number, Fault>();
+  /** Set for an incremental import, to leave out what has been read before. */
+  tide: Tide | undefined;
   private file: InputFile | undefined;
   /** How many of the file's records this thread has seen. */
   private records = 0;
@@ -85,7 +88,7 @@ export class Admission {
 
   send(count: number, originOf: (record: number) => Origin): void {
     const { output, faults, task } = this;
-    const isWhole = faults.size === 0 && !this.options.filterRecord && !this.tally;
+    const isWhole = faults.size === 0 && !this.options.filterRecord && !this.tally && !this.tide;
     if (this.pseudoColumns.length > 0) this.fillPseudoColumns(count, originOf);
     this.records += count;
     task.recordsRead += count;
@@ -152,7 +155,9 @@ export class Admission {
   }
 
   private passesFilter(row: Address): boolean {
-    return !this.options.filterRecord || this.keeps(this.readRecord(row));
+    if (!this.options.filterRecord && !this.tide) return true;
+    const record = this.readRecord(row);
+    return (this.tide?.admits(record) ?? true) && this.keeps(record);
   }
 
   /** Whether the port's `filterRecord`, if it has one, lets the record in. */

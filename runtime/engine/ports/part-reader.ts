@@ -1,6 +1,7 @@
 import { RecordParser } from '../../formats/delimited/record-parser.js';
 import { isTextPart } from '../../formats/delimited/stream.js';
 import type { Address } from '../../kernel/kernel.js';
+import type { WatermarkOptions } from '../../plan/incremental.js';
 import type { ImportStep } from '../../plan/steps.js';
 import { JobError } from '../job-error.js';
 import type { Wiring } from '../operators/wiring.js';
@@ -27,6 +28,12 @@ export async function partReader(
   const admission = new Admission(wiring, step, importedFields(task.jobflow, step, definition), rejected);
   const { layout } = admission.output;
   admission.tally = ControlTotals.of(admission.options, layout.model)?.counter(task, step.id, layout);
+  const { incremental, watermark } = admission.options as WatermarkOptions;
+  if (incremental && watermark) {
+    const { Tide } = await import('../../watermarks/tide.js');
+    const tide = (admission.tide = new Tide(incremental, task.jobflow.models[port.model].fields, watermark));
+    task.afterAll(() => task.notify({ kind: 'reached', port: port.name, watermark: tide.watermark }));
+  }
   const intake = new RowIntake(admission);
   const ending = new AbortController();
   const context = contextOf(task.setting, task.code, port, admission.columns, ending.signal);

@@ -51,7 +51,10 @@ export const importPortOf = ({ imports }: Jobflow, step: ImportStep): ImportPort
 export function importedFields(jobflow: Jobflow, step: ImportStep, { skipsUnusedFields }: Reading = {}): Field[] {
   const { model, format } = importPortOf(jobflow, step);
   const used = jobflow.streams[step.outputs[0].stream].fields;
-  const skips = skipsUnusedFields && !format.functions?.some(({ option }) => option === 'filterRecord');
+  const skips =
+    skipsUnusedFields &&
+    !format.options?.watermark &&
+    !format.functions?.some(({ option }) => option === 'filterRecord');
   return jobflow.models[model].fields.filter(({ name }) => !skips || used.includes(name));
 }
 

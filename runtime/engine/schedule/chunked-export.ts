@@ -9,7 +9,7 @@ import type { ExportStep } from '../../plan/steps.js';
 import type { Output, OutputResult, PendingExport, ReportEvent } from '../api.js';
 import { recordsOf } from '../ports/chunk-builders.js';
 import { ControlTotals } from '../ports/control-totals.js';
-import { contextOf, explainFailure, loadDefinition } from '../ports/port-code.js';
+import { contextOf, explainFailure } from '../ports/port-code.js';
 import type { AnyExporter, AnyFormat, Options } from '../ports/port-code.js';
 import { exportedFields, fixedNameOf } from '../ports/route.js';
 import { LocalTargetFile } from '../ports/target-file.js';
@@ -68,7 +68,7 @@ export class ChunkedExport implements OpenExport {
   }
 
   static async open(host: PortHost, port: ExportPort, output?: Output & { kind: 'files' }): Promise<ChunkedExport> {
-    return new ChunkedExport(host, port, await loadDefinition(port.format, host.code), output);
+    return new ChunkedExport(host, port, await host.definitionOf(port), output);
   }
 
   destinationOf(step: ExportStep): Destination {

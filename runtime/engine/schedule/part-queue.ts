@@ -12,7 +12,6 @@ import {
   explainFailure,
   importedFields,
   importPortOf,
-  loadDefinition,
   optionsOf,
   placeOf,
 } from '../ports/port-code.js';
@@ -104,7 +103,7 @@ export class PartQueue {
     const { setting, code, signal, scope } = this.host;
     const { jobflow, tuning } = setting;
     const port = importPortOf(jobflow, this.step);
-    const definition = await loadDefinition<AnyFormat | AnyImporter>(port.format, code);
+    const definition = await this.host.definitionOf<AnyFormat | AnyImporter>(port);
     const fields = importedFields(jobflow, this.step, definition).filter(({ pseudo }) => !pseudo);
     const model = jobflow.models[port.model].name;
     const context: FramedSplitContext<Options> = {

@@ -1,12 +1,12 @@
 import { defer, EMPTY, ignoreElements, Subject, type Observable } from 'rxjs';
 import type { Address } from '../../kernel/kernel.js';
-import type { ImportPort, Stage } from '../../plan/plan.js';
+import type { ExportPort, ImportPort, Stage } from '../../plan/plan.js';
 import type { ExportStep, ImportStep } from '../../plan/steps.js';
 import type { Execution, ExecutionResult, Input, InputResult, ReportEvent } from '../api.js';
 import { MOST_MORSELS } from '../exchange/exchange-sink.js';
 import { JobError } from '../job-error.js';
 import type { Scope } from '../memory/scope.js';
-import { explainFailure, importPortOf, optionsOf } from '../ports/port-code.js';
+import { explainFailure, importPortOf, loadDefinition, optionsOf } from '../ports/port-code.js';
 import { morselCounts, readsDirectly, writesDirectly } from '../ports/route.js';
 import type { ChunksNotice, Destination, Feed, PartAnswer, Setting, TaskResult } from '../tasks/protocol.js';
 import { inRunContext } from '../tasks/run-context.js';
@@ -26,6 +26,7 @@ export interface PortHost {
   readonly scope: Scope;
   readonly files: OpenFiles;
   readonly signal: AbortSignal;
+  definitionOf<Definition>(port: ImportPort | ExportPort): Promise<Definition>;
   inContext<T>(action: () => T, relay?: (event: ReportEvent) => void): T;
   /** Fails the execution. */
   fail(error: unknown): void;
@@ -60,6 +61,10 @@ export class Ports {
       scope,
       files,
       signal: this.ending.signal,
+      definitionOf: async <Definition>({ name, format }: ImportPort | ExportPort) =>
+        execution.connectors && Object.hasOwn(execution.connectors, name)
+          ? (execution.connectors[name] as Definition)
+          : loadDefinition<Definition>(format, this.host.code),
       inContext: (action, relay) => inRunContext(setting, relay ?? notify, action),
       fail: (error) => this.failures.error(error),
     };

@@ -1,6 +1,7 @@
 // What passes between the scheduling thread and a task. It is all plain data; the rows stay in memory or on disk.
 import type { ReportLevel } from '../../../dsl/context.js';
 import type { Address } from '../../kernel/kernel.js';
+import type { Watermark } from '../../plan/incremental.js';
 import type { Jobflow, Stage } from '../../plan/plan.js';
 import type { ExchangeId } from '../../plan/steps.js';
 import type { Input, InputFile, TextRecord, UserCode } from '../api.js';
@@ -174,5 +175,6 @@ export interface Link {
 /** What a task says while it runs. Spill files are closed by the scheduling thread, which outlives any task. */
 export type Notice =
   | ChunksNotice
+  | { readonly kind: 'reached'; readonly port: string; readonly watermark: Watermark }
   | { readonly kind: 'report'; readonly level: ReportLevel; readonly message: string }
   | { readonly kind: 'fileOpened' | 'fileUnused'; readonly file: number };

@@ -1,0 +1,78 @@
+import { parsePathTemplate, PathTemplateError } from '../../runtime/plan/path-template.js';
+import type { Field } from '../../runtime/plan/model.js';
+import { spanOfLiteral } from '../declarations.js';
+import type { Problems } from '../diagnostics/problems.js';
+import { suggestion } from '../diagnostics/wording.js';
+import type { FormatRules } from './formats.js';
+import { oneOf, required, TEXT, TEXTS } from './options.js';
+import type { PortSource } from './ports.js';
+
+interface Options {
+  readonly table?: string;
+  readonly sql?: string;
+  readonly where?: string;
+  readonly mode?: string;
+  readonly key?: readonly string[];
+}
+
+const TABLE = { connection: required(TEXT), table: required(TEXT), where: TEXT };
+const QUOTED_OR_COMMENT = /'[^']*'|"[^"]*"|`[^`]*`|--.*|\/\*[^]*?\*\//g;
+
+const templates = ({ sql, where }: Options): string[] => [sql ?? where ?? []].flat();
+
+/** There, a placeholder would be mere text, and the query would quietly match nothing. */
+function hasQuotedArgument(template: string): boolean {
+  try {
+    const parts = parsePathTemplate(template).map((part) => (part.kind === 'literal' ? part.text : '\0'));
+    return (parts.join('').match(QUOTED_OR_COMMENT) ?? []).some((text) => text.includes('\0'));
+  } catch (error) {
+    if (error instanceof PathTemplateError) return false;
+    throw error;
+  }
+}
+
+/** Reports the names that cannot tell rows apart. */
+export function checkRowKey(
+  problems: Problems,
+  port: PortSource,
+  fields: readonly Field[],
+  key: readonly string[],
+): void {
+  const names = fields.map(({ name }) => name);
+  for (const name of key) {
+    const at = spanOfLiteral(port.place, name);
+    const field = fields[names.indexOf(name)];
+    if (!field)
+      problems.report({
+        code: 'SU0006',
+        at,
+        message: `The port has no column '${name}'.`,
+        fix: suggestion(name, names),
+      });
+    else if (field.nullable)
+      problems.report({ code: 'SU0006', at, message: `'${name}' may be null, so it cannot identify a row.` });
+  }
+}
+
+function check(problems: Problems, port: PortSource, fields: readonly Field[]): void {
+  const options = port.description.options as Options;
+  const { table, where, mode, key } = options;
+  const report = (text: unknown, message: string, fix: string): void =>
+    problems.report({ code: 'SU0006', at: spanOfLiteral(port.place, text), message, fix });
+
+  for (const text of templates(options).filter(hasQuotedArgument))
+    report(text, 'An argument stands within quotes or a comment.', 'Remove the quotes: it is bound as a value.');
+  if (table && /\$[{<]/.test(table))
+    report(table, "A table's name cannot hold an argument.", "Name one table, and pick its rows with 'where'.");
+  if (mode && mode !== 'replace' && where !== undefined)
+    report(where, `The mode '${mode}' deletes nothing, so it takes no 'where'.`, "Remove it, or use 'replace'.");
+  if (mode && (mode === 'upsert') !== Boolean(key?.length))
+    report(mode, "The mode 'upsert' needs a 'key', and no other takes one.", "Write mode: 'upsert', key: ['id'].");
+  checkRowKey(problems, port, fields, key ?? []);
+}
+
+export const DATABASE_RULES: Readonly<Record<string, FormatRules>> = {
+  fromTable: { import: TABLE, check, templates },
+  fromQuery: { import: { connection: required(TEXT), sql: required(TEXT) }, check, templates },
+  toTable: { export: { ...TABLE, mode: required(oneOf('append', 'replace', 'upsert')), key: TEXTS }, check, templates },
+};

@@ -1,0 +1,35 @@
+import type { IncrementalRecords } from '../../dsl/io/index.js';
+import { spanOfLiteral } from '../declarations.js';
+import type { Problems } from '../diagnostics/problems.js';
+import { checkRowKey } from './database.js';
+import { columnsOf } from './fields.js';
+import { checkOptions, oneOf, required, TEXT, TEXTS } from './options.js';
+import type { PortSource } from './ports.js';
+
+const FILES = { basePath: required(TEXT), changed: oneOf('read', 'skip') };
+const RECORDS = { basePath: required(TEXT), field: required(TEXT), key: required(TEXTS), sharedAcross: TEXTS };
+const ORDERED_TYPES = ['int', 'bigint', 'decimal', 'date', 'datetime', 'instant'];
+
+/** Whether an import's `incremental` is sound, apart from its base path. */
+export function checkIncremental(problems: Problems, port: PortSource): boolean {
+  const { kind, format, options } = port.description;
+  const rules = kind === 'files' ? FILES : { ...RECORDS, ...(format === 'rest' && { param: TEXT }) };
+  if (!checkOptions(problems, 'incremental', options.incremental ?? {}, rules, port.place)) return false;
+  const report = (text: unknown, message: string, fix: string): void =>
+    problems.report({ code: 'SU0006', at: spanOfLiteral(port.place, text), message, fix });
+
+  return problems.passes(() => {
+    if (kind === 'files') {
+      if (options.filterFile)
+        report(undefined, "The files that 'filterFile' leaves out would count as read.", 'Pick them with the pattern.');
+      return;
+    }
+    const { field, key } = options.incremental as IncrementalRecords;
+    const fields = columnsOf(port.model);
+    checkRowKey(problems, port, fields, [...new Set([field, ...key])]);
+    if (key.length === 0)
+      report(undefined, "The 'key' of incremental is empty.", 'Name the fields that identify a record.');
+    if (fields.some(({ name, type }) => name === field && !ORDERED_TYPES.includes(type)))
+      report(field, `'${field}' cannot be a watermark.`, 'Use a whole number, a decimal, a date or a time.');
+  });
+}
