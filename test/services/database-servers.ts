@@ -87,13 +87,6 @@ export const startMariaDb = (): Promise<DatabaseServer> =>
     const network = [`--port=${port}`, '--bind-address=127.0.0.1', `--socket=${data}/socket`];
     return [
       ['mariadb-install-db', ...common, '--auth-root-authentication-method=normal'],
-      [
-        'mariadbd',
-        ...common,
-        ...network,
-        '--default-time-zone=+09:00',
-        '--sql-mode=',
-        '--character-set-server=utf8mb4',
-      ],
+      ['mariadbd', ...common, ...network, '--default-time-zone=+09:00', '--sql-mode='],
     ];
   });

@@ -15,7 +15,7 @@ const quote = quoteWith('`');
 
 function valueOf(text: string | null, { type }: PortField): string | number | null {
   if (text === null) return null;
-  if (type === 'boolean') return Number(text === 'true');
+  if (type === 'boolean') return Number(text);
   return type === 'instant' ? text.replace('T', ' ').replace('Z', '') : text;
 }
 

@@ -9,7 +9,7 @@ import { decodeRows, encodeRows } from './wire.js';
 
 const PATIENCE_MILLISECONDS = 600_000;
 /** A column that is not for text turns a fraction into a double, which keeps 15 digits. */
-const OVER_15_DIGITS = /[1-9](?:\.?\d){14}\.?0*\.?0*[1-9]/;
+const OVER_15_DIGITS = /[1-9](?:\.?\d){14}[0.]*[1-9]/;
 
 const quote = quoteWith('"');
 
@@ -18,6 +18,7 @@ export async function open({ path }: Connection): Promise<Database> {
   if (!existsSync(path!)) throw new Error(`There is no file ${path}. Create the database and its tables first.`);
   const file = new (loaded.default ?? loaded)(path!, { timeout: 0 });
   let isOpen = true;
+  let unfinished: Iterable<unknown> | undefined;
 
   /** SQLite's own waiting would block this thread, and with it any other jobflow that holds the lock. */
   async function whenFree<Result>(action: () => Result): Promise<Result> {
@@ -44,6 +45,16 @@ export async function open({ path }: Connection): Promise<Database> {
     });
   }
 
+  /** A query holds its lock until it has ended, and an interrupt is the driver's only way to end it early. */
+  function abandon(rows: Iterable<unknown>): void {
+    file.interrupt();
+    try {
+      Array.from(rows);
+    } catch {
+      // This is the interrupt.
+    }
+  }
+
   /** The snapshot starts with the first read. */
   const beginSnapshot = async (): Promise<void> => {
     await run('BEGIN');
@@ -59,8 +70,19 @@ export async function open({ path }: Connection): Promise<Database> {
     beginWriting: async () => void (await run('BEGIN IMMEDIATE')),
 
     async *read({ source, fields }) {
-      const query = render([`SELECT ${columnList({ quote }, fields, 'q.')} FROM `, ...source], () => '?');
-      for await (const bytes of encodeRows(rowsOf(...query), fields)) {
+      const [[encoding]] = await run('SELECT encoding FROM pragma_encoding');
+      const decoder = new TextDecoder(String(encoding), { fatal: true, ignoreBOM: true });
+      // The driver would cut text at a NUL, and end the process at a byte that is not UTF-8.
+      const columns = fields
+        .map(({ column }) => `q.${quote(column)}`)
+        .map((name) => `iif(typeof(${name}) = 'text', CAST(${name} AS BLOB), ${name})`);
+      const rows = (unfinished = rowsOf(...render([`SELECT ${columns.join(', ')} FROM `, ...source], () => '?')));
+      function* decoded(): Iterable<unknown[]> {
+        for (const row of rows)
+          yield row.map((value) => (value && typeof value === 'object' ? decoder.decode(value as Uint8Array) : value));
+        unfinished = undefined;
+      }
+      for await (const bytes of encodeRows(decoded(), fields)) {
         yield bytes;
         await yieldToEvents();
         if (!isOpen) throw new Error('The connection is closed.');
@@ -88,9 +110,12 @@ export async function open({ path }: Connection): Promise<Database> {
       const valueOf = (text: string | null, index: number): unknown => {
         if (text === null) return null;
         const { type, column } = fields[index];
-        if (type === 'boolean') return BigInt(text === 'true');
         if (type === 'number' && text === 'NaN') throw new Error(`SQLite would store the NaN in ${column} as null.`);
-        return type === 'int' || type === 'bigint' ? BigInt(text) : type === 'number' ? Number(text) : text;
+        return type === 'int' || type === 'bigint' || type === 'boolean'
+          ? BigInt(text)
+          : type === 'number'
+            ? Number(text)
+            : text;
       };
       return {
         async write(bytes) {
@@ -107,6 +132,7 @@ export async function open({ path }: Connection): Promise<Database> {
       if (!isOpen) return;
       isOpen = false;
       // The driver keeps the file open until its statements are collected, so closing alone would not free the lock.
+      if (unfinished) abandon(unfinished);
       if (file.inTransaction) file.exec('ROLLBACK');
       file.close();
     },

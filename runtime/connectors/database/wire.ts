@@ -12,7 +12,7 @@ export const FROM_DATABASE: DelimitedOptions = {
   decimalMark: '.',
 };
 
-/** The text form of PostgreSQL's COPY. In its CSV form, a line that holds only `\.` would end the data. */
+/** The text form of PostgreSQL's COPY, with 1 and 0 for booleans. In its CSV form, a line that holds only `\.` would end the data. */
 const TO_DATABASE: DelimitedOptions = { separator: '\t', escapes: 'mysql' };
 
 /** What worker threads know of a database port. The scheduling thread has a `DatabaseSession`'s in its place. */
@@ -56,10 +56,8 @@ export function decodeRows(bytes: Uint8Array): TextRow[] {
   return rows;
 }
 
-function encodeCell(value: unknown, { type, column }: PortField): string {
+function encodeCell(value: unknown, { type }: PortField): string {
   if (value === null) return NULL;
-  if (typeof value === 'object')
-    throw new Error(`The column ${column} holds bytes. Select it as text, such as with hex().`);
   let text = String(value);
   // These databases keep an instant without its zone, which is UTC.
   if (type === 'instant' && /^[\d-]+[ T][\d:.]+$/.test(text)) text += 'Z';

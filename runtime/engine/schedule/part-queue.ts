@@ -7,14 +7,7 @@ import type { ImportStep } from '../../plan/steps.js';
 import type { InputFile } from '../api.js';
 import { MOST_MORSELS } from '../exchange/exchange-sink.js';
 import { ControlTotals } from '../ports/control-totals.js';
-import {
-  contextOf,
-  explainFailure,
-  importedFields,
-  importPortOf,
-  optionsOf,
-  placeOf,
-} from '../ports/port-code.js';
+import { contextOf, explainFailure, importedFields, importPortOf, optionsOf, placeOf } from '../ports/port-code.js';
 import type { AnyFormat, AnyImporter, Options } from '../ports/port-code.js';
 import { LocalSourceFile } from '../ports/source-file.js';
 import type { Part, PartAnswer, TaskResult } from '../tasks/protocol.js';

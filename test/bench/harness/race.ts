@@ -46,6 +46,7 @@ export async function runRace(race: Race, { runs, scratch, out }: Track): Promis
   async function run(contestant: Contestant): Promise<Measurement> {
     remove(out);
     mkdirSync(out);
+    race.reset?.();
     const measurement = await measure(contestant, scratch);
     const absent = outputs.find(({ file }) => !existsSync(join(out, file)));
     if (absent) throw new Error(`${contestant.name} did not write ${absent.file}`);
@@ -87,5 +88,6 @@ export async function runRace(race: Race, { runs, scratch, out }: Track): Promis
   } finally {
     remove(kept);
     remove(out);
+    await race.close?.();
   }
 }

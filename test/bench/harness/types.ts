@@ -26,6 +26,10 @@ export interface Race {
   readonly oracle?: Contestant;
   /** For results that are not CSV files: throws if the run that has just ended left the wrong ones. */
   check?(contestant: Contestant): void;
+  /** Comes before each run, untimed. */
+  reset?(): void;
+  /** Stops what `prepare` started. */
+  close?(): Promise<void>;
 }
 
 /** One row of the report. */

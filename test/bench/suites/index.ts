@@ -13,6 +13,7 @@ import { wordcount } from '../workloads/wordcount.js';
 import { againstPeers } from '../workloads/workload.js';
 import { compileExample, compileLargeProject } from './compile.js';
 import { FORMAT_ENTRIES } from './formats.js';
+import { POSTGRES } from './postgres.js';
 import { restRecords } from './rest.js';
 import { DISTCP } from './distcp.js';
 import { tenTimesTheRows, twoThreads } from './scale.js';
@@ -28,6 +29,7 @@ export const SUITES: Readonly<Record<string, readonly Entry[]>> = {
   scale: [tenTimesTheRows, twoThreads].flatMap((entryOf) => [ledger, bigjoin].map(entryOf)),
   rest: [restRecords],
   formats: FORMAT_ENTRIES,
+  postgres: POSTGRES,
   compile: [compileExample, compileLargeProject],
   distcp: DISTCP,
 };

@@ -15,7 +15,7 @@ function batchapps() {
 
 const TYPES = {
   postgres: { amount: 'numeric(30,4)', wall: 'timestamp', moment: 'timestamptz' },
-  mysql: { amount: 'decimal(30,4)', wall: 'datetime(6)', moment: 'timestamp(6) NULL' },
+  mysql: { text: 'text CHARSET utf8mb4', amount: 'decimal(30,4)', wall: 'datetime(6)', moment: 'timestamp(6) NULL' },
   sqlite: { amount: 'text', wall: 'text', moment: 'text' },
 };
 
@@ -54,10 +54,10 @@ export class DatabaseSite extends Site {
   output = () => this.read('out/rows.csv').split('\n').slice(1, -1);
 
   async withTables() {
-    const { amount, wall, moment } = TYPES[this.connection.type];
+    const { amount, wall, moment, text = 'text' } = TYPES[this.connection.type];
     const order = this.connection.type === 'mysql' ? '`order`' : '"order"';
     const tables = {
-      samples: `id int, ${order} text, big bigint, ratio double precision, flag boolean, amount ${amount}, day date, wall ${wall}, moment ${moment}`,
+      samples: `id int, ${order} ${text}, big bigint, ratio double precision, flag boolean, amount ${amount}, day date, wall ${wall}, moment ${moment}`,
       items: 'id int PRIMARY KEY, name varchar(50)',
       journal: "id int, name varchar(50) CHECK (name <> 'refused')",
       notes: 'note text',

@@ -14,6 +14,30 @@ describe('SQLite', () => {
     expect((await site.run('types', 1)).stderr).to.contain('cannot hold 12345678901234.567 exactly');
   });
 
+  it('reads text that holds a NUL, and refuses bytes that are not text', async () => {
+    const site = await newSite();
+    await site.sql("INSERT INTO items VALUES (1, 'a' || char(0) || 'b')");
+    await site.run('both');
+    expect(site.output()).to.eql(['1,a\0b']);
+    await site.sql("INSERT INTO items VALUES (2, CAST(x'ff' AS TEXT))");
+    expect((await site.run('both', 1)).stderr).to.match(/The import 'items'.*utf-8/);
+  });
+
+  it('lets go of the file when an import is left half read', async () => {
+    const site = await newSite();
+    await site.sql(
+      'WITH n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n LIMIT 30000) INSERT INTO items SELECT i, i FROM n',
+    );
+    const reader = await site.open();
+    await reader.beginSnapshot();
+    const fields = [{ name: 'id', column: 'id', type: 'int', nullable: false }] as const;
+    const rows = reader.read({ source: ['items AS q'], fields })[Symbol.asyncIterator]();
+    await rows.next();
+    reader.close();
+    expect(await site.sql('DELETE FROM items', 'SELECT count(*) FROM items')).to.eql(['0']);
+    await rows.return!();
+  });
+
   it('refuses a bad connection before anything runs', async () => {
     const site = new DatabaseSite({ type: 'postgres', hots: 'x', password: '${NOT_SET}' });
     expect((await site.run('post', 2)).stderr)
