@@ -4,13 +4,14 @@ import { expect } from 'chai';
 import { checkFolder, compileFolder, formatDiagnostics, type Diagnostic } from '../../compiler/index.js';
 import { BATCHES } from './cases/batches.js';
 import type { Case } from './cases/case.js';
+import { DATABASES } from './cases/databases.js';
 import { FLOWS } from './cases/flows.js';
 import { MODELS as MODEL_CASES } from './cases/models.js';
 import { OPERATORS } from './cases/operators.js';
 import { PROJECTS } from './cases/projects.js';
 import { batch, MODELS, PRELUDE, TSCONFIG, workspace } from './workspace.js';
 
-const CASES = [...PROJECTS, ...MODEL_CASES, ...OPERATORS, ...FLOWS, ...BATCHES];
+const CASES = [...PROJECTS, ...MODEL_CASES, ...OPERATORS, ...FLOWS, ...BATCHES, ...DATABASES];
 
 /** These end the compilation, so each needs a folder of its own. */
 const FATAL_CASES: Case[] = [

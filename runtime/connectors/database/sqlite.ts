@@ -47,7 +47,7 @@ export async function open({ path }: Connection): Promise<Database> {
 
   /** A query holds its lock until it has ended, and an interrupt is the driver's only way to end it early. */
   function abandon(rows: Iterable<unknown>): void {
-    file.interrupt();
+    (file as typeof file & { interrupt(): void }).interrupt();
     try {
       Array.from(rows);
     } catch {

@@ -1,0 +1,35 @@
+import { jobflow } from '../workspace.js';
+import { type Case, exporting, PASS } from './case.js';
+
+const table = (options: string, connection = 'db') =>
+  `toTable({ connection: '${connection}', table: 't', ${options} })`;
+
+export const DATABASES: Case[] = [
+  [
+    'an argument in quotes',
+    exporting(table("mode: 'replace', where: \"day = '${day}'\"")),
+    'SU0006 at ""day = \'${day}\'"": An argument stands within quotes or a comment.',
+  ],
+  [
+    'an upsert key that is no column',
+    exporting(table("mode: 'upsert', key: ['stor']")),
+    "SU0006 at \"'stor'\": The port has no column 'stor'. Did you mean 'store'?",
+  ],
+  [
+    'exports to two databases',
+    jobflow({
+      ports: `@Export(${table("mode: 'append'")}) out!: Out<Sale>;\n@Export(${table("mode: 'append'", 'other')}) copy!: Out<Sale>;`,
+      body: `${PASS} this.copy.add(this.sales);`,
+    }),
+    "SU4011 at \"copy\": This jobflow exports to both 'db' and 'other', which cannot commit together.",
+  ],
+  [
+    'a watermark of text',
+    jobflow({
+      ports: `@Import(fromTable({ connection: 'db', table: 't', incremental: { basePath: 's', field: 'store', key: ['store'] } })) more!: In<Sale>;
+          @Export(${table("mode: 'append'")}) out!: Out<Sale>;`,
+      body: `${PASS} this.out.add(this.more);`,
+    }),
+    "SU0006 at \"'store'\": 'store' cannot be a watermark.",
+  ],
+];
