@@ -30,11 +30,11 @@ export function checkJobflowOrder(problems: Problems, jobflows: readonly Schedul
 
 function conflictBetween(writer: Scheduled, other: Scheduled): string | undefined {
   for (const output of writer.graph.exports) {
-    const written = filesOf(output);
+    const written = filesOf(output, writer.id);
     if (written === undefined) continue;
     const touches = (port: Parameters<typeof filesOf>[0]): boolean =>
       port.basePath !== undefined &&
-      picomatch.isMatch(written, filesOf(port)!, { dot: true, nobrace: true, noextglob: true });
+      picomatch.isMatch(written, filesOf(port, other.id)!, { dot: true, nobrace: true, noextglob: true });
     const [reads, writes] = [other.graph.imports.find(touches), other.graph.exports.find(touches)];
     const port = reads ?? writes;
     if (port)

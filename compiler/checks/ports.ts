@@ -196,10 +196,10 @@ export function checkPath(problems: Problems, path: string, isPattern: boolean, 
 }
 
 /** A port's files, in a form that is the same however the path was spelled. Undefined for a connector. */
-export function filesOf(port: Pick<ImportPort, 'basePath' | 'resourcePattern'>): string | undefined {
+export function filesOf(port: Pick<ImportPort, 'basePath' | 'resourcePattern'>, flowId?: string): string | undefined {
   if (!hasFiles(port)) return undefined;
   return parsePathTemplate(posix.join('/', port.basePath, port.resourcePattern))
-    .map((part) => (part.kind === 'literal' ? part.text : `<${part.name}>`))
+    .map((part) => (part.kind === 'literal' ? part.text : (part.name === 'flow_id' && flowId) || `<${part.name}>`))
     .join('');
 }
 

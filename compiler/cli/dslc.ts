@@ -66,6 +66,15 @@ async function routines(directory: string, flags: { all?: boolean; check?: boole
 const program = new Command('dslc').description('Compiles Sumida batches.').showHelpAfterError().exitOverride();
 
 program
+  .command('init')
+  .description('create a project with a sample batch, its data and a test')
+  .argument('[DIR]', 'the folder of the project', '.')
+  .action(async (directory) => {
+    const { runInit } = await import('../init/command.js');
+    process.exitCode = EXIT[runInit(directory)];
+  });
+
+program
   .command('compile')
   .description('compile every batch and quick app under a folder')
   .argument('[DIR]', 'the folder of the sources', '.')

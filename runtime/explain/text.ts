@@ -32,7 +32,8 @@ function showStep(flow: Jobflow, step: Step, sources: ReadonlyMap<number, string
     return `${head}, using ${flow.streams[step.outputs[0].stream].fields.join(', ') || 'no fields'}`;
   }
   const plain = 'call' in step && step.call.method.lowered === undefined ? ' (on plain objects)' : '';
-  return `${step.kind} ${step.id}${plain} ← ${inputs}`;
+  // A core operator is named after its function, so only a method needs its kind spelt out.
+  return `${'call' in step ? `${step.kind} ` : ''}${step.id}${plain} ← ${inputs}`;
 }
 
 function showStage(flow: Jobflow, { steps, sequential }: Stage, index: number): string[] {

@@ -89,6 +89,10 @@ describe('builders', () => {
     expect(groupOf(Sale, []).sum('amount')).to.deep.equal(Decimal.ZERO);
   });
 
+  it('ask for the model if it is left out', () => {
+    for (const make of [viewOf, listOf]) expect(() => make(rows)).to.throw('The first argument must be a @Model class');
+  });
+
   it('make views that cannot be changed', () => {
     expect(viewOf(Sale, rows)[0]).to.be.frozen;
     const view = groupViewOf(Sale, rows, { group: ['amount'], order: ['-id'] });

@@ -112,6 +112,12 @@ export const BATCHES: Case[] = [
     "SU4013 at \"run\": 'second.sales' reads what 'flow.out' writes, but neither jobflow waits for the other.",
   ],
   [
+    'no clash between jobflows that each write a file named after themselves',
+    exporting(file('${flow_id}')) +
+      `\n@JobFlow({ name: 'second' }) class Second extends FlowDescription { @Import(${file('sales')}) sales!: In<Sale>; @Export(${file('${flow_id}')}) out!: Out<Sale>; describe(): void { ${PASS} } }` +
+      batch('apart', { body: 'this.run(Flow).soon();\nthis.run(Second).soon();' }),
+  ],
+  [
     'a state with a fixed generation',
     jobflow({
       ports: `@State(${file('open')}, { generation: 'latest' }) open!: State<Sale>;`,

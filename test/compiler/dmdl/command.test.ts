@@ -40,10 +40,10 @@ class Ops {
 
 @JobFlow({ name: 'flow' })
 class Flow extends FlowDescription {
-  @Import(csv({ header: saleCsv.header, basePath: 'in', resourcePattern: 'sales.csv' })) sales!: In<Sale>;
+  @Import(csv({ ...saleCsv, basePath: 'in', resourcePattern: 'sales.csv' })) sales!: In<Sale>;
   @Import(csv({ basePath: 'in', resourcePattern: 'items.csv' })) items!: In<Item>;
   @Export(csv({ basePath: 'out', resourcePattern: 'totals.csv', order: ['category'] })) totals!: Out<CategoryTotal>;
-  @Export(csv({ header: saleCsv.header, basePath: 'out', resourcePattern: 'sales.csv' })) parts!: Out<Sale>;
+  @Export(csv({ ...saleCsv, basePath: 'out', resourcePattern: 'sales.csv' })) parts!: Out<Sale>;
   describe(): void {
     const op = operators(Ops);
     const { joined, missed } = op.join(this.items, op.addTaxes(this.sales));

@@ -24,6 +24,8 @@ export function describeModel(
   type: Class,
   order: readonly string[] = [],
 ): { model: Model; terms: readonly OrderTerm[] } {
+  if (typeof type !== 'function')
+    throw new TypeError('The first argument must be a @Model class, as in viewOf(Item, rows) or listOf(Item, rows).');
   const { jobflow } = compileFlow((ports) => ports.output('list', type, { order }).add(ports.input('rows', type)), {
     optimise: false,
   });
