@@ -133,6 +133,17 @@ for (const [name, start] of Object.entries({ PostgreSQL: startPostgres, MariaDB:
       });
     }
 
+    if (name === 'PostgreSQL') {
+      it('fails if the query does after some rows', async () => {
+        const site = await readyToPost(await newSite());
+        const failing = 'SELECT id, (1 / (30000 - id))::text AS name FROM generate_series(1, 40000) AS id';
+        await site.sql('DROP TABLE journal', `CREATE VIEW journal AS ${failing}`);
+        const { stderr } = await site.run('both', 1).finally(() => site.sql('DROP VIEW journal'));
+        expect(stderr).to.contain("The import 'journal': division by zero");
+        expect(site.output()).to.eql(BEFORE[2]);
+      });
+    }
+
     if (name === 'MariaDB') {
       it('refuses a table that cannot roll back', async () => {
         const site = await readyToPost(await newSite());

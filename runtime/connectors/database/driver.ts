@@ -41,9 +41,9 @@ export interface Database {
   close(): void;
 }
 
-/** Matches a fraction with more than so many digits that count. */
-export const finerThan = (digits: number): RegExp =>
-  new RegExp(`\\.\\d{${digits}}0*[1-9]${digits < 7 ? '|\\de-\\d' : ''}`);
+/** Matches a fraction with more than so many digits that count. Only a `number` is ever written with an exponent. */
+export const finerThan = (digits: number, { type }: PortField): RegExp =>
+  new RegExp(`\\.\\d{${digits}}0*[1-9]${type === 'number' && digits < 7 ? '|\\de-\\d' : ''}`);
 
 /** Matches a time of day other than midnight. */
 export const TIME_OF_DAY = /\d[ T][0:.]*[1-9]/;

@@ -72,10 +72,11 @@ export async function open({ url, host, port, database, user, password, ssl }: C
       ]);
       if (engine) throw new Error(`The table ${table} uses ${engine[0]}, which cannot roll back. Change it to InnoDB.`);
       const columns = await run(`SHOW COLUMNS FROM ${tableName({ quote }, table)}`);
-      return fields.map(({ column }) => {
+      return fields.map((field) => {
+        const { column } = field;
         const type = String(columns.find(([found]) => String(found).toLowerCase() === column.toLowerCase())?.[1]);
         const match = /^(?:decimal\(\d+,(\d+)|(?:datetime|timestamp)(?:\((\d))?|\w*int\b)/.exec(type);
-        if (match) return { type, loses: finerThan(Number(match[1] ?? match[2] ?? 0)) };
+        if (match) return { type, loses: finerThan(Number(match[1] ?? match[2] ?? 0), field) };
         return type === 'date' ? { type, loses: TIME_OF_DAY } : undefined;
       });
     },

@@ -3,6 +3,7 @@ import type Pg from 'pg';
 import type * as CopyStreams from 'pg-copy-streams';
 import { importOptional } from '../../optional-package.js';
 import { CONNECT_MILLISECONDS, type Connection } from './connection.js';
+import { CopyOut } from './copy-out.js';
 import { type Database, finerThan, TIME_OF_DAY } from './driver.js';
 import { columnList, quoteWith, render, type Sql, tableName } from './sql.js';
 import { NULL } from './wire.js';
@@ -60,7 +61,7 @@ export async function open({ url, host, port, database, user, password, ssl }: C
       const query = await withoutParameters([`SELECT ${columnList({ quote }, fields, 'q.')} FROM `, ...source]);
       const texts = fields.filter(({ type }) => type === 'string');
       const quoted = texts.length > 0 ? `, FORCE_QUOTE (${columnList({ quote }, texts)})` : '';
-      yield* client.query(copy.to(`COPY (${query}) TO STDOUT (FORMAT csv, NULL E'\\${NULL}'${quoted})`));
+      yield* client.query(new CopyOut(`COPY (${query}) TO STDOUT (FORMAT csv, NULL E'\\${NULL}'${quoted})`));
     },
 
     async limitsOf(table, fields) {
@@ -70,10 +71,11 @@ export async function open({ url, host, port, database, user, password, ssl }: C
         { value: tableName({ quote }, table) },
         '::regclass',
       ])) as [string, string][];
-      return fields.map(({ column }) => {
+      return fields.map((field) => {
+        const { column } = field;
         const type = columns.find(([name]) => name === column)?.[1] ?? '';
         const digits = /^(?:numeric\(\d+,|timestamp\()(\d+)\)/.exec(type)?.[1];
-        if (digits) return { type, loses: finerThan(Number(digits)) };
+        if (digits) return { type, loses: finerThan(Number(digits), field) };
         return type === 'date' ? { type, loses: TIME_OF_DAY } : undefined;
       });
     },
