@@ -16,9 +16,11 @@ export function valueOfCell(cell: Cell, field: CellField, sheet: Sheet, options?
   const { value, format, shown, isDate } = cell;
   const { type } = field;
   if (type === 'date' || type === 'datetime' || type === 'instant') {
-    // A number such as 20260401 spells its date, and so does any plain number if there is a pattern for it.
-    const isSpelled = value < 0 || value >= END_OF_DATES || (!isDate && options?.format !== undefined);
-    return isSpelled ? parseCell(String(value), field, options) : parseCell(timeOfSerial(value, sheet.from1904), field);
+    if (isDate && value >= 0 && value < END_OF_DATES) return parseCell(timeOfSerial(value, sheet.from1904), field);
+    if (value >= END_OF_DATES || options?.format !== undefined) return parseCell(String(value), field, options);
+    throw new CellError(
+      "This number may count days or spell a date. Format the cell as a date, or give a 'format' such as yyMMdd.",
+    );
   }
   if (isDate)
     throw new CellError(

@@ -1,6 +1,6 @@
 import { valueOfCell } from '../../../runtime/formats/xlsx/cell-value.js';
-import { cellName, type Sheet } from '../../../runtime/formats/xlsx/workbook.js';
-import type { Model } from '../../../runtime/plan/model.js';
+import { cellName, type Cell, type Sheet } from '../../../runtime/formats/xlsx/workbook.js';
+import type { Field, Model } from '../../../runtime/plan/model.js';
 import { blankOf, matchHeader, type Purpose } from './columns.js';
 import { readingCell, type TestRow, type Value } from './rows.js';
 
@@ -19,7 +19,7 @@ export function readDataSheet(sheet: Sheet, model: Model, purpose: Purpose, orig
       const cell = cells[column];
       if (cell) {
         const where = `${origin}, cell ${cellName(row, column)}`;
-        values[field.name] = readingCell(where, field, cell.shown, () => valueOfCell(cell, field, sheet));
+        values[field.name] = readingCell(where, field, cell.shown, () => valueOfCell(dated(cell, field), field, sheet));
         if (cell.kind === 'number' && field.type === 'decimal') unscaled.add(field.name);
       } else if (purpose === 'expected') {
         // In an input, a blank is a field that is left out.
@@ -29,3 +29,7 @@ export function readDataSheet(sheet: Sheet, model: Model, purpose: Purpose, orig
     return [{ place: `row ${row + 1}`, line: row + 1, values, unscaled }];
   });
 }
+
+/** In test data, any number in a date's column counts days, whatever its format. */
+const dated = (cell: Cell, { type }: Field): Cell =>
+  cell.kind === 'number' && ['date', 'datetime', 'instant'].includes(type) ? { ...cell, isDate: true } : cell;

@@ -43,6 +43,7 @@ describe('Excel workbooks', () => {
     [1234567890123456, 'a:bigint', /only 15 digits/],
     [shown(46113, 'd-mmm'), 'a:int', /holds this cell as a date/],
     [shown(7, '000'), 'a', /holds the number 7/],
+    [260401, 'a:date', /may count days or spell a date/],
     [1, 'b:int', /no column 'b' among a/],
   ] as const)
     it(`refuses ${JSON.stringify(cell)} as ${field}`, async () =>
