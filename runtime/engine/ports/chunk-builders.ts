@@ -78,7 +78,14 @@ export function chunkBuilders(
         bytes += added;
         return added;
       },
-      finish: () => ({ content: encode(columns, records), bytes }),
+      // The lists may have grown old, and would keep their values alive until a full collection.
+      finish: () => ({
+        content: encode(
+          columns.map((column) => column.splice(0)),
+          records,
+        ),
+        bytes,
+      }),
     };
   };
 }

@@ -1,11 +1,13 @@
 import type { ColumnBatch, JsonLinesOptions, PortContext, PortField } from '../../../dsl/io/index.js';
 import type { Scalar } from '../../../dsl/records.js';
-import type { FieldValue } from '../../../dsl/values/index.js';
+import type { Timestamp } from '../../../dsl/values/clock.js';
+import type { Decimal, FieldValue, PlainDate } from '../../../dsl/values/index.js';
 import { JobError } from '../../engine/job-error.js';
 import { ByteBuilder } from '../byte-builder.js';
 import { spellCell } from '../cells/index.js';
 import { spellingOf } from '../delimited/dialect.js';
 import { whileWriting } from '../named-columns.js';
+import { addDate, addFixed, addTimestamp } from './digits.js';
 import { pathsOf } from './options.js';
 import { JsonPath } from './path.js';
 
@@ -110,7 +112,9 @@ function writerOf(field: PortField, format: string | undefined): ValueWriter {
     case 'date':
     case 'datetime':
     case 'instant':
-      if (format === undefined) return (out, value) => addString(out, value.toString());
+      if (format === undefined && field.type === 'date')
+        return (out, value) => addDate(out, (value as PlainDate).packed);
+      if (format === undefined) return (out, value) => addTimestamp(out, value as Timestamp, field.type === 'instant');
       return (out, value) => {
         try {
           addString(out, spellCell(value as FieldValue, field, { format }));
@@ -118,6 +122,11 @@ function writerOf(field: PortField, format: string | undefined): ValueWriter {
           throw whileWriting(error, field, value);
         }
       };
+    case 'int':
+      return (out, value) => addFixed(out, value as number, 0) || out.addText(value.toString());
+    case 'decimal':
+      return (out, value) =>
+        addFixed(out, (value as Decimal).coefficient, (value as Decimal).scale) || out.addText(value.toString());
     default:
       return (out, value) => out.addText(value.toString());
   }

@@ -1,12 +1,12 @@
 import type { CompressionCodec, SchemaElement } from 'hyparquet';
 import type { Cell, Intake, PortField, SourceFile, TextColumn } from '../../../dsl/io/index.js';
 import { JobError } from '../../engine/job-error.js';
-import { importOptional } from '../../optional-package.js';
 import { findColumns } from '../named-columns.js';
 import { decompressorsFor } from './codecs.js';
 import { columnTypeOf, type ColumnType } from './column-type.js';
 import { damaged, readFooter } from './footer.js';
-import { convertAll, converterOf, textColumnOf, type Stored } from './values.js';
+import { isPlainText, loadLibrary, readPlainText, type Decoder, type Library } from './plain-text.js';
+import { convertAll, converterOf, textColumnOf, type Stored, type TextRanges } from './values.js';
 
 /** One column of one row group. */
 interface Chunk {
@@ -30,8 +30,8 @@ interface Page {
   slice(from: number, to: number): ArrayLike<Cell> | TextColumn;
 }
 
-type Library = typeof import('hyparquet/src/column.js');
-type Decoder = Parameters<Library['readPage']>[2];
+/** Values are made for so many rows at a time, so that they die young. */
+const BATCH_ROWS = 4096;
 
 export async function* rowGroupsOf(file: SourceFile, fields: readonly PortField[]): AsyncIterable<RowGroupPart> {
   const { metadata, columns } = await readFooter(file);
@@ -65,7 +65,7 @@ export async function readRowGroup(
   intake: Intake,
   fields: readonly PortField[],
 ): Promise<void> {
-  const library = await importOptional<Library>('hyparquet/src/column.js', 'reading Parquet');
+  const library = await loadLibrary();
   const cursors = [];
   for (const [i, chunk] of chunks.entries()) {
     const [bytes, decoder] = await Promise.all([file.read(chunk.from, chunk.to), decoderOf(chunk)]);
@@ -74,7 +74,7 @@ export async function readRowGroup(
   for (let done = 0; done < rows;) {
     for (const cursor of cursors)
       while (cursor.at === cursor.page.length) [cursor.page, cursor.at] = [cursor.pages.next().value, 0];
-    const count = Math.min(rows - done, ...cursors.map(({ page, at }) => page.length - at));
+    const count = Math.min(BATCH_ROWS, rows - done, ...cursors.map(({ page, at }) => page.length - at));
     const first = firstRow + done + 1;
     const columns = cursors.map((cursor) => cursor.page.slice(cursor.at, (cursor.at += count)));
     intake.addColumns(columns, count, (row) => ({ label: `row ${first + row}` }));
@@ -99,7 +99,7 @@ async function decoderOf({ element: { name, type, type_length, repetition_type }
 }
 
 function* pagesOf(
-  { parquetHeader, readPage }: Library,
+  library: Library,
   bytes: Uint8Array,
   decoder: Decoder,
   type: ColumnType,
@@ -111,16 +111,24 @@ function* pagesOf(
   let dictionary: Cell[] | undefined;
   try {
     while (reader.offset < bytes.length) {
-      const header = parquetHeader(reader);
+      const header = library.parquetHeader(reader);
+      if (type.kind === 'text' && isPlainText(header, decoder)) {
+        const stored = bytes.subarray(reader.offset, (reader.offset += header.compressed_page_size));
+        yield textPage(readPlainText(library, stored, header, decoder));
+        continue;
+      }
       const { encoding = '' } = header.data_page_header ?? header.data_page_header_v2 ?? {};
       const isIndexed = encoding.endsWith('_DICTIONARY');
       if (isIndexed && !dictionary) throw new Error('a dictionary is missing');
-      const { data = [] } = readPage(reader, header, decoder, dictionary, 0);
+      const { data = [] } = library.readPage(reader, header, decoder, dictionary, 0);
       if (header.type === 'DICTIONARY_PAGE')
         dictionary = cellsOf(decoder.type === 'INT96' ? Array.from(data as bigint[], nanosOfInt96) : Array.from(data));
       else if (isIndexed && (data as unknown[]).includes(undefined)) throw new Error('a dictionary is too short');
-      else if (type.kind === 'text') yield textPage(data as Uint8Array[]);
-      else yield isIndexed ? (data as Cell[]) : cellsOf(data);
+      else if (type.kind === 'text') yield textPage(textColumnOf(data as Uint8Array[]));
+      else
+        yield isIndexed
+          ? (data as Cell[])
+          : { length: data.length, slice: (from, to) => cellsOf(data.slice(from, to)) };
     }
     throw new Error('it has too few values');
   } catch (error) {
@@ -132,10 +140,9 @@ const JULIAN_DAY_OF_1970 = 2_440_588n;
 const nanosOfInt96 = (value: bigint): bigint =>
   ((value >> 64n) - JULIAN_DAY_OF_1970) * 86_400_000_000_000n + BigInt.asUintN(64, value);
 
-function textPage(values: readonly (Uint8Array | null)[]): Page {
-  const { bytes, starts, ends } = textColumnOf(values);
+function textPage({ bytes, starts, ends }: TextRanges): Page {
   return {
-    length: values.length,
+    length: starts.length,
     slice: (from, to) => ({ bytes, starts: starts.subarray(from, to), ends: ends.subarray(from, to) }),
   };
 }

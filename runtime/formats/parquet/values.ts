@@ -6,6 +6,7 @@ import { Decimal, Instant, PlainDate, PlainDateTime } from '../../../dsl/values/
 import type { ColumnType } from './column-type.js';
 
 export type Stored = number | bigint | boolean | Uint8Array;
+export type TextRanges = TextColumn & Record<'starts' | 'ends', Int32Array>;
 type Whole = number | bigint;
 type Convert = (value: never) => Cell;
 
@@ -107,7 +108,7 @@ export function convertAll(values: ArrayLike<Stored | null>, convert: Convert): 
 }
 
 /** Text stays in the page or the dictionary that holds it, unless the page's encoding has put it in several places. */
-export function textColumnOf(values: ArrayLike<Uint8Array | null>): TextColumn & Record<'starts' | 'ends', Int32Array> {
+export function textColumnOf(values: ArrayLike<Uint8Array | null>): TextRanges {
   const [starts, ends] = [new Int32Array(values.length).fill(-1), new Int32Array(values.length)];
   let buffer: ArrayBufferLike | undefined;
   let isScattered = false;

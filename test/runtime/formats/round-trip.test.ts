@@ -11,12 +11,13 @@ const seconds = moment.map((date) => date.toISOString().slice(0, 19));
 
 /** Values as their canonical text. */
 const VALUES = {
-  int: fc.maxSafeInteger().map(String),
+  int: fc.oneof(fc.maxSafeInteger(), fc.integer()).map(String),
   bigint: fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n).map(String),
   number: fc.oneof(fc.double(), fc.constant(1.234)).map((value) => (Object.is(value, -0) ? '-0' : String(value))),
   boolean: fc.boolean().map(String),
   decimal: fc.oneof(
     fc.constantFrom('1.234', '0.00', '-12.500'),
+    fc.tuple(fc.integer(), fc.nat(11)).map(([units, scale]) => Decimal.fromParts(units, scale).toString()),
     fc.tuple(fc.bigInt(1n, 10n ** 25n), fc.stringMatching(/^(\.\d{1,24})?$/)).map(([whole, rest]) => whole + rest),
   ),
   date: seconds.map((iso) => iso.slice(0, 10)),
