@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { compileFolder, formatDiagnostics, writeBatches } from '../../compiler/index.js';
 import { resolveFunction } from '../../dsl/function-reference.js';
+import { explainPlan } from '../../runtime/explain/text.js';
 import { loadBundle } from '../../runtime/plan/load-bundle.js';
 import { readPlan } from '../../runtime/plan/read-plan.js';
 import { batch, file, IMPORTS, jobflow, MODELS, PRELUDE, TSCONFIG, workspace } from './workspace.js';
@@ -213,5 +214,16 @@ describe('compiling a folder', () => {
   it('bundles with each batch only what it uses', () => {
     expect(first.files['batch.cjs']).to.contain('VERSION');
     expect(second.files['batch.cjs']).not.to.contain('VERSION');
+  });
+});
+
+describe('an explained plan', () => {
+  it('names a core operator once', async () => {
+    const body = `const { ok, missing } = notNull(distinct(this.sales), 'note'); stop(ok); this.out.add(missing);`;
+    const source = `${PRELUDE}\n${jobflow({ body })}${batch('core')}`;
+    const [{ plan }] = await compile(workspace({ 'tsconfig.json': TSCONFIG, 'models.ts': MODELS, 'batch.ts': source }));
+    expect(explainPlan(plan).join('\n'))
+      .to.match(/^ +distinct ← /m)
+      .and.match(/^ +notNull ← /m);
   });
 });

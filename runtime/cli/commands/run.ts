@@ -88,6 +88,7 @@ export function defineRun(command: Command): Command {
   command
     .description('Runs a compiled batch.')
     .usage('<batch> [options]')
+    .showHelpAfterError("Give a batch's arguments as -A KEY=VALUE. Add -h for help.")
     .argument('[batch]', "the batch's name")
     .option('-A, --batch-argument <key=value>', `a batch argument; overrides ${ARGUMENTS_VARIABLE}`, collectPair)
     .option('-D, --define <key[=value]>', 'profile=NAME, skipFlows=A,B, serializeFlows or dryRun', collectDefinition)
