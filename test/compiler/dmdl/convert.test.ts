@@ -75,6 +75,12 @@ const FORMATS: [string, string, string[]?][] = [
   ],
   ['@directio.text.csv(header = skip, line_separator = unix)', String.raw`{ header: true, lineEnd: '\n' }`, ['header']],
   ['@directio.line(charset = "EUC-JP")', "{ charset: 'EUC-JP' }", ['lines()']],
+  [
+    '@directio.json(format = json, datetime_format = "yyyyMMddHH")',
+    "{ fields: { at: { format: 'yyyyMMddHH' } }, }",
+    ['format'],
+  ],
+  ['@directio.hive.parquet(compression = "gzip")', "{ compression: 'gzip' }", []],
 ];
 
 describe('DMDL', () => {
