@@ -94,7 +94,7 @@ const steps = {
   schema: buildPlanSchema,
   config: buildConfigSchema,
   bundles: () => Promise.all([bundleCommands(), bundleLibrary(), bundleRoutines()]),
-  bytecode: () => ['sumida', 'yaess-batch'].forEach(cached.save),
+  bytecode: () => ['sumida', 'yaess-batch', 'worker'].forEach(cached.save),
   types: () => runTool('typescript/bin/tsc', ['--noCheck', '-p', 'tsconfig.build.json']),
 };
 

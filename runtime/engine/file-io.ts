@@ -23,13 +23,16 @@ export function openTemporaryFile(directory: string): number {
   return file;
 }
 
+export const writeFailure = (port: string, cause: unknown): JobError =>
+  new JobError(
+    `The output '${port}' could not be written: ${(cause as Error).message}. Check the disk's free space and permissions.`,
+  );
+
 /** Explains any failure of something done to an output's file. */
 export function writingTo<T>(port: string, action: () => T): T {
   try {
     return action();
   } catch (cause) {
-    throw new JobError(
-      `The output '${port}' could not be written: ${(cause as Error).message}. Check the disk's free space and permissions.`,
-    );
+    throw writeFailure(port, cause);
   }
 }

@@ -97,6 +97,7 @@ export interface Kernel {
   lastRecordEndSlowly(start: Address, end: Address, dialect: Address): Address;
   findRecordsSlowly(start: Address, end: Address, dialect: Address, ends: Address, wanted: number): number;
   quotedLineBreaks(): number;
+  nextCrowdedRecord(ends: Address, from: number, records: number, columns: number, separator: number): number;
   regularRecords(
     ends: Address,
     records: number,

@@ -74,9 +74,9 @@ export class ExportFile implements OpenExport {
     const sizes = new SharedArrayBuffer(morselCount * SIZE_ENTRY_BYTES);
     const lane = this.laneOf(step);
     const isPlaceKnown = this.lanes.slice(0, this.lanes.indexOf(lane)).every(({ written }) => written);
-    if (isPlaceKnown) return { kind: 'file', file: target.file, start: this.startOf(lane), sizes };
+    if (isPlaceKnown) return { kind: 'file', file: target.file, isTemporary: false, start: this.startOf(lane), sizes };
     lane.sideFile = writingTo(this.port.name, () => this.files.add(openTemporaryFile(target.directory)));
-    return { kind: 'file', file: lane.sideFile, start: 0, sizes };
+    return { kind: 'file', file: lane.sideFile, isTemporary: true, start: 0, sizes };
   }
 
   noteWritten(step: ExportStep, results: readonly TaskResult[]): void {

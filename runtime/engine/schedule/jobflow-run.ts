@@ -28,6 +28,7 @@ import { inTurn } from './in-turn.js';
 import type { OpenFiles } from './open-files.js';
 import type { Phases } from './phases.js';
 import type { Ports } from './ports.js';
+import { withWriteBehind } from './write-behind.js';
 
 const PROGRESS_MILLISECONDS = 200;
 
@@ -152,20 +153,18 @@ export class JobflowRun {
     };
 
     const sequences = stage.sequential === undefined ? undefined : this.sequences;
-    return this.phases
-      .run({ kind: 'stage', stage, feed, tables: this.exchanges.tables, destinations, sequences }, count, options)
-      .pipe(
-        tap((results) => {
-          this.exchanges.collect(results);
-          this.count(results);
-          this.sequences = results[0]?.sequences ?? this.sequences;
-          this.ports.noteDone(stage, results);
-          for (const block of blocks) this.scope.free(block);
-          const consumed =
-            feed.kind === 'exchanges' && feed.consume && head.kind === 'scan' ? head.exchange : undefined;
-          for (const id of readBy(stage).filter(isLastReader)) this.exchanges.release(id, id === consumed);
-        }),
-      );
+    const work = { kind: 'stage', stage, feed, tables: this.exchanges.tables, destinations, sequences } as const;
+    return withWriteBehind(this.phases.run(work, count, options), exportSteps, destinations).pipe(
+      tap((results) => {
+        this.exchanges.collect(results);
+        this.count(results);
+        this.sequences = results[0]?.sequences ?? this.sequences;
+        this.ports.noteDone(stage, results);
+        for (const block of blocks) this.scope.free(block);
+        const consumed = feed.kind === 'exchanges' && feed.consume && head.kind === 'scan' ? head.exchange : undefined;
+        for (const id of readBy(stage).filter(isLastReader)) this.exchanges.release(id, id === consumed);
+      }),
+    );
   }
 
   private feedOf(

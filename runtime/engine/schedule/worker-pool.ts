@@ -101,7 +101,7 @@ export class WorkerPool implements Executor {
 
   private start(): void {
     const id = ++this.lastThread;
-    const worker = new Worker(createRequire(import.meta.url).resolve('#dist/worker.cjs'), {
+    const worker = new Worker(createRequire(import.meta.url).resolve('#bin/worker.cjs'), {
       workerData: { ...this.shared, thread: id } satisfies WorkerData,
       // Files pass between threads, so they must outlive the one that opened them.
       trackUnmanagedFds: false,

@@ -42,7 +42,13 @@ export type StoredTable =
 
 /** Where one export step's records go. `sizes` has a cleared entry for each morsel. */
 export type Destination =
-  | { readonly kind: 'file'; readonly file: number; readonly start: number; readonly sizes: SharedArrayBuffer }
+  | {
+      readonly kind: 'file';
+      readonly file: number;
+      readonly isTemporary: boolean;
+      readonly start: number;
+      readonly sizes: SharedArrayBuffer;
+    }
   /** Chunks for a writer on the scheduling thread. A connector has no pattern. */
   | { readonly kind: 'chunks'; readonly pattern?: string }
   | { readonly kind: 'records' };

@@ -198,10 +198,12 @@ export class RecordParser {
           throw error;
         }
       });
-    for (let record = 0; record < count; record++) {
+    const { ends, separator } = this.tokenizer;
+    const suspectFrom = (record: number): number =>
+      this.heap.kernel.nextCrowdedRecord(ends, record, count, names.length, separator);
+    for (let record = suspectFrom(0); record < count; record = suspectFrom(record + 1)) {
       const start = this.startOf(record * names.length);
       const breaks = this.heap.kernel.countLines(start, this.heap.item(this.contentEnds, record));
-      if (breaks === 0) continue;
       const cells = this.rawCells(record);
       // Beside nothing but nulls, a writer has no way to show that it meant the quotes.
       const isAlone = cells.filter((cell) => !nulls.includes(cell)).length === 1;

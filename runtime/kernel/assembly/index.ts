@@ -26,6 +26,7 @@ export {
   lastRecordEnd,
   lastRecordEndSlowly,
   malformedQuote,
+  nextCrowdedRecord,
   quotedLineBreaks,
   regularRecords,
 } from './tokenize';

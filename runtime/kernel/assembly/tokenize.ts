@@ -259,3 +259,17 @@ export function countLines(start: usize, end: usize): i32 {
   }
   return lines;
 }
+
+/** The first record from `from` on that has a line break and the separators of two records in it, or `records`. */
+export function nextCrowdedRecord(ends: usize, from: i32, records: i32, columns: i32, separator: i32): i32 {
+  for (let r = from; r < records; r++) {
+    const start = item(ends, r * columns) + 1;
+    const end = item(ends, (r + 1) * columns);
+    let separators = 0;
+    for (let block = start; block < end; block += 64) {
+      separators += i32(popcnt(bitsOf(block, i8x16.splat(i8(separator))) & liveBits(block, end)));
+    }
+    if (separators >= 2 * (columns - 1) && countLines(start, end) > 0) return r;
+  }
+  return records;
+}

@@ -1,0 +1,2 @@
+// The engine's worker threads start here.
+require('./cached.cjs').run('worker');
