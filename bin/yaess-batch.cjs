@@ -1,2 +1,3 @@
 #!/usr/bin/env node
+require('./threads.cjs').startSpare();
 require('./cached.cjs').run('yaess-batch');

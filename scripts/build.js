@@ -79,7 +79,10 @@ const bundleRoutines = () =>
     ],
   });
 
-/** TypeScript's tools cannot parse a decorator on a function, so the kernel spells `@inline` as a comment. */
+/**
+ * TypeScript's tools cannot parse a decorator on a function, so the kernel spells `@inline` as a comment. It is built
+ * at level 2, because level 3 folds the loops that were inlined once for each type back into one slow general loop.
+ */
 async function compileKernel() {
   const { main } = await import('assemblyscript/asc');
   const readSource = async (name, folder) =>

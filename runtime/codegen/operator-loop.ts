@@ -16,6 +16,7 @@ import { known, unsupported, type Closure, type Host, type Value } from './lower
 export type OperatorLoop = (from: number, count: number, first: Address, second: Address) => number;
 
 const MOST_PASSES = 24;
+const WARM_UP_CALLS = 40;
 
 /** An output, whose count is kept in a local variable while the loop runs. */
 export class LoopOutput {
@@ -119,15 +120,22 @@ export function generateLoop(operator: Operator, body: (builder: LoopBuilder) =>
     const builder = new LoopBuilder(low, operator);
     gen.block(js`try`, () =>
       gen.block(js`${low.loop}: for (; i < count; i++)`, () => {
-        for (const { added } of builder.outputs) gen.emit(js`${added} = 0;`);
+        for (const counter of [low.reported, ...builder.outputs.map(({ added }) => added)])
+          gen.emit(js`${counter} = 0;`);
         low.attempt(() => body(builder));
       }),
     );
     // The real method will throw the same error, from the user's own line. Only faulty generated code names no variable.
     gen.emit(js`catch (error) { if (error instanceof ReferenceError) throw error; }`);
     for (const output of builder.outputs) output.finish();
-    gen.emit(js`return i;`);
-    if (!low.outdated) return builder.canFinish ? gen.build(js`i, count, first, second`) : undefined;
+    gen.emit(js`if (i < count) ${gen.link(operator)}.alreadyReported = ${low.reported}; return i;`);
+    if (!low.outdated) return builder.canFinish ? warmedUp(gen.build(js`i, count, first, second`)) : undefined;
   }
   return undefined;
+}
+
+/** V8 optimises a long loop while it first runs, and throws that work away if it has never seen the code after it. */
+function warmedUp(loop: OperatorLoop): OperatorLoop {
+  for (let call = 0; call < WARM_UP_CALLS; call++) loop(0, 0, 0, 0);
+  return loop;
 }

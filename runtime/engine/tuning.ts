@@ -60,7 +60,7 @@ export function tune({ memory, threads, tinyPages }: EngineOptions): Tuning {
   }
   return {
     ...shares,
-    batchRows: 512,
+    batchRows: 1024,
     batchBytes: MiB,
     morselBytes: 256 * KiB,
     partBytes: 512 * KiB,

@@ -1,13 +1,11 @@
 // The program of a worker thread: it runs the tasks that it is sent, one at a time.
-import { parentPort, workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import { Heap } from './memory/heap.js';
 import type { FromWorker, ToWorker, WorkerData } from './schedule/worker-pool.js';
 import type { Link, PartAnswer, Setting } from './tasks/protocol.js';
 import { runTask } from './tasks/run-task.js';
 import { UserClasses } from './tasks/user-classes.js';
 
-const { memory, module, thread } = workerData as WorkerData;
-const heap = new Heap(memory, module, thread);
 const executions = new Map<number, { setting: Setting; code: UserClasses }>();
 const send = (message: FromWorker): void => parentPort!.postMessage(message);
 let answer: (part: PartAnswer) => void;
@@ -20,7 +18,13 @@ const link: Link = {
   },
 };
 
-parentPort!.on('message', async (message: ToWorker) => {
+parentPort!.once('message', ({ memory, module, thread }: WorkerData) => {
+  const heap = new Heap(memory, module, thread);
+  parentPort!.on('message', (message: ToWorker) => void receive(heap, message));
+  send({ kind: 'ready' });
+});
+
+async function receive(heap: Heap, message: ToWorker): Promise<void> {
   if (message.kind === 'begin') {
     executions.set(message.setting.owner, { setting: message.setting, code: new UserClasses(message.setting.code) });
   } else if (message.kind === 'end') {
@@ -34,8 +38,7 @@ parentPort!.on('message', async (message: ToWorker) => {
     if ('failure' in outcome && outcome.failure !== 'abandoned') delete outcome.failure.error.cause;
     afterPrinting(code.isLoaded ? [process.stdout, process.stderr] : [], () => send({ kind: 'done', outcome }));
   }
-});
-send({ kind: 'ready' });
+}
 
 /** What users print goes through the main thread, and would be lost if this thread were stopped first. */
 function afterPrinting(streams: readonly NodeJS.WriteStream[], action: () => void): void {

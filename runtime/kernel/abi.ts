@@ -28,6 +28,8 @@ export const NULL_WORD = NULL_TAG << 24;
 export const MAX_SCALE = 22;
 /** The address of those powers. Below it memory stays zero, so that reading a cell of "no row" is harmless. */
 export const POWERS_OF_TEN = 1024;
+/** 16 bytes of zeros and 16 of ones, so that the vector n bytes further on has its last n set. */
+export const DIGIT_MASKS = POWERS_OF_TEN + 256;
 
 // The types of a text file's columns.
 export const STRING_COLUMN = 0;

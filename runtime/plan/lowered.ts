@@ -1,7 +1,7 @@
 /**
  * A user's method in a small, untyped subset of JavaScript. The runtime specialises it to the records of each use.
  *
- * Lowered code has no effects except on its records and `Result`s. Whatever the compiler cannot express, or cannot
+ * Lowered code has no effects except on its records, its `Result`s and `Report`. Whatever the compiler cannot express, or cannot
  * prove free of other effects, is `opaque`. On reaching that, the runtime drops the attempt and calls the real method
  * for the same record or group, so lowering can cost time but never changes a result.
  */
@@ -17,6 +17,7 @@ export const BUILTINS = [
   'PlainDateTime',
   'Instant',
   'BatchContext',
+  'Report',
   'Math',
   'Number',
   'String',

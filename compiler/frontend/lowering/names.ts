@@ -61,7 +61,7 @@ function pathOf(scope: Scope, wrapped: ts.Expression): string | undefined {
   return owner && `${owner}.${node.name.text}`;
 }
 
-const OF_SUMIDA = /^(Decimal|PlainDate|PlainDateTime|Instant|BatchContext)$/;
+const OF_SUMIDA = /^(Decimal|PlainDate|PlainDateTime|Instant|BatchContext|Report)$/;
 
 function lowerGlobal(path: string): Expression {
   if (path === 'undefined') return UNDEFINED;

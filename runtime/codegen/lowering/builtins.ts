@@ -1,4 +1,4 @@
-import { BatchContext } from '../../../dsl/batch-context.js';
+import { BatchContext, Report } from '../../../dsl/batch-context.js';
 import { Decimal, Instant, PlainDate, PlainDateTime } from '../../../dsl/values/index.js';
 import type { BUILTINS } from '../../plan/lowered.js';
 import { js } from '../code.js';
@@ -19,6 +19,7 @@ const REAL: Record<Name, unknown> = {
   PlainDateTime,
   Instant,
   BatchContext,
+  Report,
   Math,
   Number,
   String,
@@ -40,6 +41,7 @@ export function builtin(low: Lowering, name: Name): Host {
       },
     call(method, given) {
       if (method === 'random') unsupported();
+      if (name === 'Report') return report(low, method, given);
       // As a callback, it is also given an index and a list.
       const args = (method ? given : given.slice(0, 1)).map((arg) =>
         standsFor.has(arg) ? known(standsFor.get(arg)) : arg,
@@ -63,6 +65,14 @@ export function builtin(low: Lowering, name: Name): Host {
   };
   standsFor.set(host, real);
   return host;
+}
+
+/** Reports are counted like records added, so that the real method can leave out those that have been made. */
+function report(low: Lowering, level: string | undefined, args: readonly Value[]): Value {
+  if (!level || !Object.hasOwn(Report, level)) unsupported();
+  callReal(low, js`${low.gen.link(Report)}[${level}]`, args);
+  low.gen.emit(js`${low.reported}++;`);
+  return known(undefined);
 }
 
 /** An object of known values, such as `{ year: 2026, month: 4, day: 1 }`, is known too. */

@@ -28,6 +28,8 @@ export class Lowering {
   readonly heap: Heap;
   /** The label of the loop over records. Leaving it hands the current record to the real method. */
   readonly loop: Code;
+  /** How many reports the current call has made. */
+  readonly reported: Code;
   /** Set when this pass has added to the findings. */
   outdated = false;
   /** The method's `Result`s. */
@@ -45,6 +47,7 @@ export class Lowering {
     this.heap = scope.heap;
     this.cells = new CellCode(this.gen, this.heap);
     this.loop = this.gen.name();
+    this.reported = this.gen.let(js`0`);
   }
 
   readonly guard = (test: Code): void => this.gen.emit(js`if (!(${test})) break ${this.loop};`);

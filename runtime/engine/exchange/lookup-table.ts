@@ -56,7 +56,8 @@ export class ResidentTable implements LookupTable {
     if (stored) useSlots(scope, this.table, stored.slots.address, stored.slotBits);
     this.hashes = scope.list(tuning.batchRows);
     this.work = scope.list(tuning.batchRows + 1);
-    this.single = scope.words([0, 0]);
+    // The kernel writes four results at a time.
+    this.single = scope.words([0, 0, 0, 0, 0]);
   }
 
   /** Lists the first match of each row, or zero. */

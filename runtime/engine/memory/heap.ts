@@ -1,4 +1,4 @@
-import { MAX_SCALE, POWERS_OF_TEN } from '../../kernel/abi.js';
+import { DIGIT_MASKS, MAX_SCALE, POWERS_OF_TEN } from '../../kernel/abi.js';
 import { instantiateKernel, type Address, type Kernel } from '../../kernel/kernel.js';
 import { cellAccess, type CellAccess } from '../rows/cells.js';
 import { Allocator, MEMORY_PAGES } from './allocator.js';
@@ -9,6 +9,7 @@ export function createMemory(): WebAssembly.Memory {
   const memory = new WebAssembly.Memory({ initial: MEMORY_PAGES, maximum: MEMORY_PAGES, shared: true });
   const powers = Array.from({ length: MAX_SCALE + 1 }, (_, exponent) => Number(`1e${exponent}`));
   new Float64Array(memory.buffer, POWERS_OF_TEN).set(powers);
+  new Uint8Array(memory.buffer, DIGIT_MASKS + 16, 16).fill(0xff);
   return memory;
 }
 

@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { currentContext } from '../../../dsl/context.js';
 import { generateLoop, type LoopBuilder, type OperatorLoop } from '../../codegen/operator-loop.js';
 import { parseCell } from '../../formats/cells/index.js';
 import type { Address } from '../../kernel/kernel.js';
@@ -41,6 +42,8 @@ export class Operator {
   readonly views: readonly OpenView[];
   readonly values: readonly unknown[];
   readonly temporaries: Arena;
+  /** How many reports the abandoned lowered attempt at the next call made. */
+  alreadyReported = 0;
   /** What the real method takes after its inputs. */
   private trailing: readonly unknown[] | undefined;
   private readonly results: readonly unknown[];
@@ -109,13 +112,30 @@ export class Operator {
     this.plainCalls++;
     try {
       for (const { records } of this.views) records.endCall();
-      calls.plain(index);
+      if (this.alreadyReported > 0) this.withoutFirstReports(() => calls.plain(index));
+      else calls.plain(index);
     } catch (error) {
       this.task.throwIfFailed();
       const failure = this.explain(error, calls.describe(index));
       // An earlier record may fail in a later step.
       this.flush();
       throw failure;
+    }
+  }
+
+  private withoutFirstReports(call: () => void): void {
+    const context = currentContext()!;
+    const { report } = context;
+    // The records added before these reports are left out too, so no later step can report among them.
+    context.report = (level, message) => {
+      if (this.alreadyReported > 0) this.alreadyReported--;
+      else report(level, message);
+    };
+    try {
+      call();
+    } finally {
+      context.report = report;
+      this.alreadyReported = 0;
     }
   }
 

@@ -1,11 +1,12 @@
 import { createRequire } from 'node:module';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { Observable, type Subscriber } from 'rxjs';
 import { JobError } from '../job-error.js';
 import type { Allocator } from '../memory/allocator.js';
 import type { Notice, PartAnswer, Setting, TaskOutcome, TaskRequest } from '../tasks/protocol.js';
 import type { Executor, Session } from './executor.js';
 
+/** The first message to a worker. */
 export interface WorkerData {
   readonly memory: WebAssembly.Memory;
   readonly module: WebAssembly.Module;
@@ -101,13 +102,9 @@ export class WorkerPool implements Executor {
 
   private start(): void {
     const id = ++this.lastThread;
-    const worker = new Worker(createRequire(import.meta.url).resolve('#bin/worker.cjs'), {
-      workerData: { ...this.shared, thread: id } satisfies WorkerData,
-      // Files pass between threads, so they must outlive the one that opened them.
-      trackUnmanagedFds: false,
-      // The host's loaders, such as a test runner's, would only slow the start.
-      execArgv: process.execArgv.filter((option) => /^--(cpu|heap)-prof/.test(option)),
-    });
+    const threads = createRequire(import.meta.url)('#bin/threads.cjs') as { takeWorker(): Worker };
+    const worker = threads.takeWorker();
+    worker.postMessage({ ...this.shared, thread: id } satisfies WorkerData);
     const thread: Thread = { id, worker, sessions: new Set(), state: 'starting' };
     let cause: Error | undefined;
     this.pool.add(thread);

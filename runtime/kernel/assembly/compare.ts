@@ -121,9 +121,8 @@ export function sameKey(a: usize, termsA: usize, b: usize, termsB: usize, count:
 // Groups come out in the order of this hash, so changing it reorders users' files.
 // @inline
 function mix(hash: u32, low: u64, high: u64): u32 {
-  let x = (low + hash) * 0xbf58476d1ce4e5b9;
-  x = ((x ^ (x >> 32)) + high) * 0x94d049bb133111eb;
-  return u32(((x ^ (x >> 29)) * 0x9e3779b97f4a7c15) >> 32);
+  const x = (low + hash) * 0xbf58476d1ce4e5b9 + rotl<u64>(high * 0x94d049bb133111eb, 32);
+  return u32(((x ^ (x >> 32)) * 0x9e3779b97f4a7c15) >> 32);
 }
 
 function hashLongText(hash: u32, cell: usize): u32 {

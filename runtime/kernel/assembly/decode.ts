@@ -19,8 +19,10 @@ import {
 } from '../abi';
 import { arenaTake } from './arena';
 import { matches, powerOfTen, setNull, setText, tagOf, textBytes, textStart, within } from './cells';
+import { Column } from './column';
 import { compareCells } from './compare';
 import { ZEROS, nonDigits, pairUp, readDigits } from './digits';
+import { decodeUniformMoments, decodeUniformNumbers } from './uniform';
 
 const MINUS = 45;
 const POINT = 46;
@@ -154,25 +156,8 @@ function decodeOtherwise(type: i32, cell: usize, start: usize, end: usize, colum
   return column.nullable !== 0;
 }
 
-/** Where a column's text lies, and where its cells go. `starts` lists the byte before each cell. */
-@unmanaged
-class Column {
-  type: i32;
-  nullable: i32;
-  quote: i32;
-  /** What a point in a number can mean. */
-  point: i32;
-  cells: usize;
-  stride: usize;
-  starts: usize;
-  startStep: usize;
-  ends: usize;
-  endStep: usize;
-  endExcess: usize;
-}
-
 // @inline
-function decodeAll(type: i32, column: Column, count: i32, arena: usize, refused: usize): usize {
+function decodeEach(type: i32, column: Column, first: i32, count: i32, arena: usize, refused: usize): usize {
   const startStep = column.startStep;
   const endStep = column.endStep;
   const endExcess = column.endExcess;
@@ -180,10 +165,10 @@ function decodeAll(type: i32, column: Column, count: i32, arena: usize, refused:
   const quote = column.quote;
   const point = column.point;
   const emptyTag = column.nullable ? NULL_TAG : 0;
-  let starts = column.starts;
-  let ends = column.ends;
-  let cell = column.cells;
-  for (let i = 0; i < count; i++, starts += startStep, ends += endStep, cell += stride) {
+  let starts = column.starts + usize(first) * startStep;
+  let ends = column.ends + usize(first) * endStep;
+  let cell = column.cells + usize(first) * stride;
+  for (let i = first; i < count; i++, starts += startStep, ends += endStep, cell += stride) {
     const start = load<usize>(starts) + 1;
     const end = load<usize>(ends) - endExcess;
     if (type === STRING_COLUMN) {
@@ -200,22 +185,36 @@ function decodeAll(type: i32, column: Column, count: i32, arena: usize, refused:
   return refused;
 }
 
+function decodeCells(column: Column, first: i32, count: i32, arena: usize, refused: usize): usize {
+  if (column.type === DECIMAL_COLUMN) return decodeEach(DECIMAL_COLUMN, column, first, count, arena, refused);
+  if (column.type === BOOLEAN_COLUMN) return decodeEach(BOOLEAN_COLUMN, column, first, count, arena, refused);
+  return decodeEach(column.type, column, first, count, arena, refused);
+}
+
+/** Goes on from `first` while the cells are written as the one before it is. */
+function decodeUniform(column: Column, first: i32, count: i32): i32 {
+  if (column.type === INT_COLUMN) return decodeUniformNumbers(column, first, count, 0, false);
+  if (column.type === DATE_COLUMN) return decodeUniformMoments(column, first, count, false);
+  if (column.type === DATETIME_COLUMN) return decodeUniformMoments(column, first, count, true);
+  const scale = load<i32>(column.cells + usize(first - 1) * column.stride, 12);
+  const isPlain = column.point === POINT_IS_MARK || scale === 0 || (column.point !== POINT_GROUPS && scale !== 3);
+  return u32(scale) <= 14 && isPlain ? decodeUniformNumbers(column, first, count, scale, true) : first;
+}
+
 /** Lists the indexes of the cells that it refuses, and returns the end of that list. */
 export function decodeColumn(column: Column, count: i32, arena: usize, refused: usize): usize {
-  switch (column.type) {
-    case STRING_COLUMN:
-      return decodeAll(STRING_COLUMN, column, count, arena, refused);
-    case INT_COLUMN:
-      return decodeAll(INT_COLUMN, column, count, arena, refused);
-    case DECIMAL_COLUMN:
-      return decodeAll(DECIMAL_COLUMN, column, count, arena, refused);
-    case DATE_COLUMN:
-      return decodeAll(DATE_COLUMN, column, count, arena, refused);
-    case DATETIME_COLUMN:
-      return decodeAll(DATETIME_COLUMN, column, count, arena, refused);
-    default:
-      return decodeAll(column.type, column, count, arena, refused);
+  const type = column.type;
+  if (type === STRING_COLUMN) return decodeEach(STRING_COLUMN, column, 0, count, arena, refused);
+  const mayBeUniform =
+    type === INT_COLUMN || type === DECIMAL_COLUMN || type === DATE_COLUMN || type === DATETIME_COLUMN;
+  // The more often the quick way stops at once, the more cells are decoded singly before it is tried again.
+  for (let first = 0, singly = mayBeUniform && column.endExcess === 0 ? 2 : count; first < count;) {
+    const end = min(first + singly, count);
+    refused = decodeCells(column, first, end, arena, refused);
+    first = end < count ? decodeUniform(column, end, count) : end;
+    singly = first - end < 4 ? 2 * singly : 2;
   }
+  return refused;
 }
 
 /** Lists the cells that hold the byte `escape`, start or end with `padding`, or are the text of the cell `nullText`. */

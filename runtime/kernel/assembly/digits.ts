@@ -13,13 +13,25 @@ export function pairUp(digits: u64): u64 {
   return digits * 10 + (digits >> 8);
 }
 
+/** 1 to 8 characters as digits, after as many zeros as make eight. */
+// @inline
+function loadDigits(start: usize, count: usize): u64 {
+  return (load<u64>(start) ^ ZEROS) << u64(0 - (count << 3));
+}
+
+/** Each multiplication adds every part, scaled, to its neighbour. */
+// @inline
+function valueOfDigits(digits: u64): u64 {
+  const pairs = ((digits * ((10 << 8) + 1)) >> 8) & 0x00ff00ff00ff00ff;
+  const fours = ((pairs * ((100 << 16) + 1)) >> 16) & 0x0000ffff0000ffff;
+  return (fours * ((10000 << 32) + 1)) >> 32;
+}
+
 /** The value of 1 to 8 digits, or a negative number if there is anything else among them. */
 // @inline
-export function readUpToEight(start: usize, count: usize): i64 {
-  const digits = (load<u64>(start) ^ ZEROS) << u64(64 - (count << 3));
-  const pairs = pairUp(digits) & 0x00ff00ff00ff00ff;
-  const fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff0000ffff;
-  return select<i64>(-1, i64(u32(fours) * 10000 + u32(fours >> 32)), nonDigits(digits) !== 0);
+function readUpToEight(start: usize, count: usize): i64 {
+  const digits = loadDigits(start, count);
+  return select<i64>(-1, i64(valueOfDigits(digits)), nonDigits(digits) !== 0);
 }
 
 /** The value of 1 to 16 digits, or a negative number. */

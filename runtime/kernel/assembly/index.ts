@@ -17,7 +17,7 @@ export {
   keepReference,
 } from './rows';
 export { classifyRows, sortRows } from './sort';
-export { addGroups, clearNullMatches, findOrAddRows, findRows, listEntries, moveSlots } from './table';
+export { addGroups, clearNullMatches, findOrAddRows, findRows, listEntries, moveSlots, touchedSum } from './table';
 export { changeCase, containsText, hasAffix, joinText, sliceText, splitText, textLength, trimText } from './text';
 export {
   countLines,

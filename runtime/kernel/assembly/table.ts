@@ -5,6 +5,10 @@ import { copyWords, isNull, item, setItem } from './cells';
 import { sameBits, sameKey, termAt } from './compare';
 import { keepReference } from './rows';
 
+/** A table with fewer bytes of slots than this stays in the processor's cache. */
+const NEAR_BYTES: usize = 64 << 10;
+const LINE_BYTES: usize = 64;
+
 @unmanaged
 class Table {
   slots: usize;
@@ -22,9 +26,10 @@ function offsetMask(table: Table): usize {
   return (u32(-1) >> table.shift) << 3;
 }
 
+/** Probing starts at an even slot, so that the first two are one vector. */
 // @inline
 function homeOffset(hash: u32, multiplier: u32, shift: u32): usize {
-  return ((hash * multiplier) >> shift) << 3;
+  return (((hash * multiplier) >> shift) & ~1) << 3;
 }
 
 /** The slot that holds the row's key, or the free one where it belongs. */
@@ -40,29 +45,78 @@ function seek(table: Table, row: usize, terms: usize, hash: u32): usize {
   return slot;
 }
 
+/** In place of a row's address: the key may be in the table, but has not been found yet. */
+const UNSURE: usize = 1;
+
 // @inline
-function dropMismatches(
+function doubtMismatches(
   storage: i32,
   rows: usize,
   found: usize,
   count: i32,
   rowOffset: usize,
   foundOffset: usize,
-  unsure: usize,
-): usize {
+): void {
   for (let i = 0; i < count; i++) {
     const candidate = item(found, i);
-    const wrong = i32(candidate !== 0) & i32(!sameBits(storage, item(rows, i) + rowOffset, candidate + foundOffset));
-    setItem(found, i, select<usize>(0, candidate, wrong));
-    store<i32>(unsure, i);
-    unsure += usize(wrong) << 2;
+    const differs = usize(!sameBits(storage, item(rows, i) + rowOffset, candidate + foundOffset));
+    const wrong = differs & usize(candidate !== 0);
+    setItem(found, i, (candidate & (wrong - 1)) | wrong);
+  }
+}
+
+function listUnsure(found: usize, count: i32, unsure: usize): usize {
+  const unsureRows = i32x4.splat(i32(UNSURE));
+  for (let first = 0; first < count; first += 32) {
+    let bits: u32 = 0;
+    for (let k = 0; k < 32; k += 4)
+      bits |= i32x4.bitmask(i32x4.eq(v128.load(found + (usize(first + k) << 2)), unsureRows)) << k;
+    if (count - first < 32) bits &= (1 << (count - first)) - 1;
+    for (; bits; bits &= bits - 1, unsure += 4) store<i32>(unsure, first + ctz(bits));
   }
   return unsure;
 }
 
+/** The first row from the third slot on with this hash, or zero. */
+// @inline
+function furtherRow(table: Table, hash: u32): usize {
+  const mask = offsetMask(table);
+  let offset = (homeOffset(hash, table.multiplier, table.shift) + 16) & mask;
+  while (load<u32>(table.slots + offset) !== hash && load<usize>(table.slots + offset, 4)) offset = (offset + 8) & mask;
+  return load<usize>(table.slots + offset, 4);
+}
+
+let touched: u32 = 0;
+
+/** WebAssembly cannot prefetch, but a tight loop of independent loads has many cache misses under way at once. */
+// @inline
+function touch(addresses: usize, count: i32): void {
+  let sum: u32 = 0;
+  for (let at = addresses; at < addresses + (usize(count) << 2); at += 4) sum += load<u8>(load<usize>(at));
+  touched += sum;
+}
+
+/** Also the ends of the rows that reach into a second cache line, since the caller is about to read them. */
+function touchRows(rows: usize, count: i32, stride: usize, work: usize): void {
+  touch(rows, count);
+  if (LINE_BYTES % stride === 0) return;
+  const last = min<usize>(stride - 1, LINE_BYTES);
+  let straddling = 0;
+  for (let i = 0; i < count; i++) {
+    setItem(work, straddling, item(rows, i) + last);
+    straddling += i32((item(rows, i) % LINE_BYTES) + last >= LINE_BYTES);
+  }
+  touch(work, straddling);
+}
+
+/** Keeps the compiler from dropping the loads. */
+export function touchedSum(): u32 {
+  return touched;
+}
+
 /**
- * Settles most rows in passes without branches, so that their cache misses overlap. The others, and with
- * `listAbsent` also those that have no match, are listed in `unsure`; the end of that list is returned.
+ * Settles most rows in passes that have no branches, and no stores whose addresses wait for memory. The others, and
+ * with `listAbsent` also those that have no match, are listed in `unsure`; the end of that list is returned.
  */
 function guess(
   table: Table,
@@ -75,31 +129,51 @@ function guess(
   listAbsent: bool,
 ): usize {
   const slots = table.slots;
-  const mask = offsetMask(table);
-  const multiplier = table.multiplier;
-  const shift = table.shift;
-  for (let i = 0; i < count; i++) {
-    const hash = u32(item(hashes, i));
-    const offset = homeOffset(hash, multiplier, shift);
-    const first = load<u64>(slots + offset);
-    const second = load<u64>(slots + ((offset + 8) & mask));
-    const firstFits = u64(0) - u64(u32(first) === hash);
-    const chosen = (first & firstFits) | (second & ~firstFits);
-    const candidate = usize(chosen >> 32) & (0 - usize(u32(chosen) === hash));
-    const mayBeFurther = i32(listAbsent) | (i32(first !== 0) & i32(second !== 0));
-    setItem(found, i, candidate);
-    store<i32>(unsure, i);
-    unsure += usize(i32(candidate === 0) & mayBeFurther) << 2;
+  const isFar = offsetMask(table) > NEAR_BYTES;
+  const end = usize(count) << 2;
+  const multiplier = i32x4.splat(table.multiplier);
+  const shift = table.shift + 1;
+  for (let at: usize = 0; at < end; at += 16) {
+    const pairs = i32x4.shr_u(i32x4.mul(v128.load(hashes + at), multiplier), shift);
+    v128.store(found + at, i32x4.add(i32x4.shl(pairs, 4), i32x4.splat(i32(slots))));
   }
+  if (isFar) touch(found, count);
+  const unsureRows = i32x4.splat(i32(UNSURE));
+  for (let at: usize = 0; at < end; at += 16) {
+    const a = v128.load(load<usize>(found + at));
+    const b = v128.load(load<usize>(found + at, 4));
+    const c = v128.load(load<usize>(found + at, 8));
+    const d = v128.load(load<usize>(found + at, 12));
+    const firstsAB = i32x4.shuffle(a, b, 0, 4, 1, 5);
+    const firstsCD = i32x4.shuffle(c, d, 0, 4, 1, 5);
+    const secondsAB = i32x4.shuffle(a, b, 2, 6, 3, 7);
+    const secondsCD = i32x4.shuffle(c, d, 2, 6, 3, 7);
+    const wanted = v128.load(hashes + at);
+    const secondRows = i64x2.shuffle(secondsAB, secondsCD, 1, 3);
+    const inFirst = v128.and(
+      i64x2.shuffle(firstsAB, firstsCD, 1, 3),
+      i32x4.eq(i64x2.shuffle(firstsAB, firstsCD, 0, 2), wanted),
+    );
+    const inSecond = v128.and(secondRows, i32x4.eq(i64x2.shuffle(secondsAB, secondsCD, 0, 2), wanted));
+    // Slots fill in order, so a key can lie further on only if the second is taken.
+    const mayBeFurther = i32x4.min_u(secondRows, unsureRows);
+    v128.store(found + at, i32x4.max_u(i32x4.max_u(inFirst, inSecond), mayBeFurther));
+  }
+  for (let at = unsure, listEnd = listUnsure(found, count, unsure); at < listEnd; at += 4) {
+    setItem(found, load<i32>(at), furtherRow(table, u32(item(hashes, load<i32>(at)))));
+  }
+  if (isFar) touchRows(found, count, table.stride, unsure);
+  for (let at: usize = 0; listAbsent && at < end; at += 16)
+    v128.store(found + at, i32x4.max_u(v128.load(found + at), unsureRows));
   for (let t = 0; t < table.termCount; t++) {
     const storage = termAt(terms, t).storage;
     const rowOffset = termAt(terms, t).offset;
     const foundOffset = termAt(table.terms, t).offset;
-    if (storage <= MOMENT) unsure = dropMismatches(WHOLE, rows, found, count, rowOffset, foundOffset, unsure);
-    else if (storage === TEXT) unsure = dropMismatches(TEXT, rows, found, count, rowOffset, foundOffset, unsure);
-    else unsure = dropMismatches(storage, rows, found, count, rowOffset, foundOffset, unsure);
+    if (storage <= MOMENT) doubtMismatches(WHOLE, rows, found, count, rowOffset, foundOffset);
+    else if (storage === TEXT) doubtMismatches(TEXT, rows, found, count, rowOffset, foundOffset);
+    else doubtMismatches(storage, rows, found, count, rowOffset, foundOffset);
   }
-  return unsure;
+  return listUnsure(found, count, unsure);
 }
 
 /** Lists, for each row, the table's row with the same key, or zero. `work` is a list of the same length. */
