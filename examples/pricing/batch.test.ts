@@ -25,20 +25,18 @@ describe('pricing', () => {
         },
       ]);
       // Freight is 4.90 + 0.35 and 0.38 for fuel, and a small order costs 4.50. Tax is 7% of 18.00 and 19% of 10.13.
-      tester
-        .output('invoiceLines')
-        .verify([
-          {
-            discount: '0.00',
-            tax: '3.18',
-            total: '31.31',
-            deliveryDate: '2026-04-05',
-            dueDate: '2026-04-17',
-            marginPercent: '37.8',
-            commission: '0.41',
-            points: 1,
-          },
-        ]);
+      tester.output('invoiceLines').verify([
+        {
+          discount: '0.00',
+          tax: '3.18',
+          total: '31.31',
+          deliveryDate: '2026-04-05',
+          dueDate: '2026-04-17',
+          marginPercent: '37.8',
+          commission: '0.41',
+          points: 1,
+        },
+      ]);
       await tester.runTest();
     });
   }

@@ -115,7 +115,7 @@ const constantValue = (value: unknown): Value =>
 export function generateLoop(operator: Operator, body: (builder: LoopBuilder) => void): OperatorLoop | undefined {
   const findings = new Findings();
   for (let pass = 0; pass < MOST_PASSES; pass++) {
-    const low = new Lowering(operator.id, operator.task.scope, operator.temporaries, findings);
+    const low = new Lowering(operator.id, operator.task.scope, operator.temporaries, findings, operator.scales);
     const { gen } = low;
     const builder = new LoopBuilder(low, operator);
     gen.block(js`try`, () =>

@@ -41,8 +41,10 @@ function load(low: Lowering, { slot, cell }: Unread, isNull: Code): Scalar {
       return scalar('boolean', gen.const(js`${cells.double(cell)} === 1`));
     case 'bigint':
       return scalar('boxed', gen.const(js`${gen.link(low.heap.i64)}[(${cell}) >> 3]`));
-    case 'decimal':
-      return decimal(loadDecimal(cells, (isSmall) => low.guard(js`${isSmall} || ${isNull}`), cell));
+    case 'decimal': {
+      const loaded = loadDecimal(cells, (isSmall) => low.guard(js`${isSmall} || ${isNull}`), cell);
+      return decimal(low.scales.refine(low, slot, loaded, isNull));
+    }
     case 'date':
       return scalar('date', gen.const(cells.word(cell, 1)));
     case 'datetime':

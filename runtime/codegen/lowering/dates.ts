@@ -1,12 +1,16 @@
 import * as calendar from '../../../dsl/values/calendar.js';
+import { replaceDateFields } from '../../../dsl/values/calendar-day.js';
+import { addToDate, DATE_UNIT_NAMES, dateDifference, pluralUnit } from '../../../dsl/values/duration.js';
 import { allOf, js, operator, type Code } from '../code.js';
-import { absenceOf, asNumber, assumePresent, booleanValue, box, partsAs } from './convert.js';
+import { absenceOf, asNumber, assumePresent, booleanValue, box, boxArgument, partsAs } from './convert.js';
 import type { Lowering } from './lowering.js';
 import { callReal } from './members.js';
-import { formIn, int, scalar, unsupported, type Form, type Scalar, type Value } from './values.js';
+import { fold } from './operators.js';
+import { formIn, int, known, scalar, unsupported, type Form, type Scalar, type Value } from './values.js';
 import { struct } from './variables.js';
 
-const { addDays, addMonths, dayOf, dayOfWeek, dayOfYear, daysInMonth, monthOf, toEpochDay, yearOf } = calendar;
+const { addDays, addMonths, dayOf, dayOfWeek, dayOfYear, daysInMonth, monthOf, yearOf } = calendar;
+const ANY_DAY = calendar.fromEpochDay(0);
 
 const PARTS_OF_DATES = new Map([
   ['year', yearOf],
@@ -53,23 +57,37 @@ export function callDate(low: Lowering, receiver: Value, name: string, args: rea
     return booleanValue(low, allOf([withinEnd(args[0], '>='), withinEnd(args[1], '<=')]));
   }
   if (form === 'datetime' && name === 'toPlainDate') return scalar('date', gen.const(packedDate(form, self)));
-  if (form === 'date' && (name === 'until' || name === 'since') && args.length === 1) {
-    const [from, to] = [self, partsAs(low, form, args[0])].map(([packed]) => low.invoke(toEpochDay, packed));
-    const days = gen.const(name === 'until' ? js`${to} - ${from}` : js`${from} - ${to}`);
-    return struct(low, low.place('difference'), [['days', int(days)]]);
-  }
+  if (form === 'date' && (name === 'until' || name === 'since'))
+    return difference(low, self[0], name === 'until' ? 1 : -1, args);
   if (name !== 'add' && name !== 'subtract' && name !== 'with') return undefined;
-  const moved =
-    form === 'date' && name !== 'with' ? moveDate(low, self[0], name === 'add' ? 1 : -1, args[0]) : undefined;
+  const moved = form === 'date' ? moveDate(low, self[0], name, args[0]) : undefined;
   return moved ?? scalar(form, ...partsAs(low, form, callReal(low, js`(${box(low, receiver)})[${name}]`, args)));
 }
 
-function moveDate(low: Lowering, packed: Code, sign: number, duration: Value | undefined): Value | undefined {
-  if (duration?.kind !== 'struct' || duration.fields.size !== 1) return undefined;
-  const [[unit, amount]] = duration.fields;
-  const move = unit === 'days' ? addDays : unit === 'months' ? addMonths : undefined;
-  return (
-    move &&
-    scalar('date', low.gen.const(js`${low.gen.link(move)}(${packed}, ${sign} * ${asNumber(low, amount.get())}) | 0`))
+function moveDate(low: Lowering, packed: Code, method: string, given: Value | undefined): Value | undefined {
+  if (given?.kind !== 'struct') return undefined;
+  const date = (move: unknown, ...args: (Code | number)[]): Value =>
+    scalar('date', low.gen.const(js`${low.gen.link(move)}(${packed}, ${args}) | 0`));
+  if (method === 'with') return date(replaceDateFields, boxArgument(low, given));
+  const sign = method === 'add' ? 1 : -1;
+  const units = [...given.fields.keys()];
+  const move = String(units) === 'days' ? addDays : String(units) === 'months' ? addMonths : undefined;
+  if (move) return date(move, js`${sign} * ${asNumber(low, given.fields.get(units[0])!.get())}`);
+  return units.every((unit) => DATE_UNIT_NAMES.includes(unit))
+    ? date(addToDate, boxArgument(low, given), sign)
+    : undefined;
+}
+
+function difference(low: Lowering, from: Code, sign: 1 | -1, [other, options]: readonly Value[]): Value | undefined {
+  if (options && options.kind !== 'struct') return undefined;
+  const given = options?.fields.get('largestUnit')?.get() ?? known('day');
+  if (given.kind !== 'known') return undefined;
+  const largest = fold(() => pluralUnit(given.value as string, DATE_UNIT_NAMES))!.value as string;
+  const amounts = low.invoke(dateDifference, from, partsAs(low, 'date', other ?? unsupported())[0], largest, sign);
+  const units = Object.keys(dateDifference(ANY_DAY, ANY_DAY, largest, sign));
+  return struct(
+    low,
+    low.place('difference'),
+    units.map((unit) => [unit, int(low.gen.const(js`${amounts}[${unit}]`))]),
   );
 }

@@ -4,6 +4,7 @@ import type { Scope } from '../../engine/memory/scope.js';
 import type { Address } from '../../kernel/kernel.js';
 import { CellCode } from '../cell-code.js';
 import { Generator, js, type Code } from '../code.js';
+import type { ScaleGuesses } from '../scale-guesses.js';
 import type { Shape } from './shapes.js';
 import { Unsupported, type Host } from './values.js';
 
@@ -42,6 +43,7 @@ export class Lowering {
     /** For text that lasts until the batch has been sent on. */
     readonly temporaries: Arena,
     readonly findings: Findings,
+    readonly scales: ScaleGuesses,
   ) {
     this.gen = new Generator(title);
     this.heap = scope.heap;

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { currentContext } from '../../../dsl/context.js';
 import { generateLoop, type LoopBuilder, type OperatorLoop } from '../../codegen/operator-loop.js';
+import { ScaleGuesses } from '../../codegen/scale-guesses.js';
 import { parseCell } from '../../formats/cells/index.js';
 import type { Address } from '../../kernel/kernel.js';
 import type { Call, Constant, Method } from '../../plan/steps.js';
@@ -42,6 +43,7 @@ export class Operator {
   readonly views: readonly OpenView[];
   readonly values: readonly unknown[];
   readonly temporaries: Arena;
+  readonly scales = new ScaleGuesses();
   /** How many reports the abandoned lowered attempt at the next call made. */
   alreadyReported = 0;
   /** What the real method takes after its inputs. */
@@ -88,9 +90,13 @@ export class Operator {
 
   run(calls: Calls): void {
     const { count, addresses } = calls;
-    if (this.loopBody && addresses) {
+    if (
+      this.loopBody &&
+      addresses &&
+      (!this.loop || this.scales.shouldRenew(this.calls >= this.task.tuning.batchRows))
+    ) {
       this.loop = generateLoop(this, this.loopBody);
-      this.loopBody = undefined;
+      if (!this.loop) this.loopBody = undefined;
     }
     for (let i = 0; i < count; i++) {
       if (this.loop && addresses) i = this.loop(i, count, addresses[0], addresses[1]);
@@ -100,7 +106,8 @@ export class Operator {
     }
     this.flush();
     this.calls += count;
-    if (this.plainCalls > TRIAL_CALLS && this.plainCalls > 0.8 * this.calls) this.loop = undefined;
+    if (this.plainCalls > TRIAL_CALLS && this.plainCalls > 0.8 * this.calls && !this.scales.hasMissed)
+      this.loop = this.loopBody = undefined;
   }
 
   flush(): void {

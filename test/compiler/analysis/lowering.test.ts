@@ -195,7 +195,7 @@ describe('lowering', () => {
       [1],
       [
         'if (s.qty === 1) throw new Error("one"); return s.qty;',
-        'if (s.qty === 1) Report.warn(s.code); out.add(s);',
+        'if (s.qty === 1) console.assert(true, s.code); out.add(s);',
         'return s.qty === 1 ? lib.use(s.code) : s.qty !== 1 || Math.random();',
         'switch (s.qty) { case 0: let y: any; case 1: return (y = 2); }',
         ['return check(s.qty);', 'let bad = 0; function check(n: number) { if (n === 1) bad++; return n; }'],
