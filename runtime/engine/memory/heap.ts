@@ -1,16 +1,28 @@
 import { DIGIT_MASKS, MAX_SCALE, POWERS_OF_TEN } from '../../kernel/abi.js';
 import { instantiateKernel, type Address, type Kernel } from '../../kernel/kernel.js';
+import { JobError } from '../job-error.js';
 import { cellAccess, type CellAccess } from '../rows/cells.js';
 import { Allocator, MEMORY_PAGES } from './allocator.js';
 import type { Arena } from './arena.js';
 
 /** It never grows: after growth, other threads' views would silently drop their writes. */
 export function createMemory(): WebAssembly.Memory {
-  const memory = new WebAssembly.Memory({ initial: MEMORY_PAGES, maximum: MEMORY_PAGES, shared: true });
+  const memory = reserveMemory();
   const powers = Array.from({ length: MAX_SCALE + 1 }, (_, exponent) => Number(`1e${exponent}`));
   new Float64Array(memory.buffer, POWERS_OF_TEN).set(powers);
   new Uint8Array(memory.buffer, DIGIT_MASKS + 16, 16).fill(0xff);
   return memory;
+}
+
+function reserveMemory(): WebAssembly.Memory {
+  try {
+    return new WebAssembly.Memory({ initial: MEMORY_PAGES, maximum: MEMORY_PAGES, shared: true });
+  } catch {
+    throw new JobError(
+      'The system refused the 10 GiB of addresses that the engine reserves (and mostly never uses). ' +
+        'Raise ulimit -v, or set NODE_OPTIONS=--disable-wasm-trap-handler, with which 4 GiB are enough.',
+    );
+  }
 }
 
 /** One thread's access to the shared memory. */
