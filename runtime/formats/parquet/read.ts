@@ -4,8 +4,9 @@ import { JobError } from '../../engine/job-error.js';
 import { findColumns } from '../named-columns.js';
 import { decompressorsFor } from './codecs.js';
 import { columnTypeOf, type ColumnType } from './column-type.js';
+import { commonEncodingOf, loadLibrary, openPage, readIndexes, readPlainText } from './common-pages.js';
+import type { Decoder, Library } from './common-pages.js';
 import { damaged, readFooter } from './footer.js';
-import { isPlainText, loadLibrary, readPlainText, type Decoder, type Library } from './plain-text.js';
 import { convertAll, converterOf, textColumnOf, type Stored, type TextRanges } from './values.js';
 
 /** One column of one row group. */
@@ -24,7 +25,7 @@ export interface RowGroupPart {
   readonly chunks: readonly Chunk[];
 }
 
-/** The cells of a page, which are handed over a range at a time. */
+/** The cells of a page, which are handed over a range at a time. A range lasts until the next is asked for. */
 interface Page {
   readonly length: number;
   slice(from: number, to: number): ArrayLike<Cell> | TextColumn;
@@ -107,28 +108,41 @@ function* pagesOf(
 ): Generator<Page, never> {
   const reader = { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
   const convert = converterOf(type, field.type);
-  const cellsOf = (values: unknown): Cell[] => (convert ? convertAll(values as Stored[], convert) : (values as Cell[]));
+  const cellsOf = (values: unknown): ArrayLike<Cell> =>
+    convert ? convertAll(values as Stored[], convert) : (values as Cell[]);
   let dictionary: Cell[] | undefined;
+  let lookUp: LookUp | undefined;
   try {
     while (reader.offset < bytes.length) {
       const header = library.parquetHeader(reader);
-      if (type.kind === 'text' && isPlainText(header, decoder)) {
+      const common = commonEncodingOf(header, decoder);
+      const isPlainText = common === 'PLAIN' && type.kind === 'text' && decoder.type === 'BYTE_ARRAY';
+      if (isPlainText || (dictionary && common?.endsWith('_DICTIONARY'))) {
         const stored = bytes.subarray(reader.offset, (reader.offset += header.compressed_page_size));
-        yield textPage(readPlainText(library, stored, header, decoder));
+        const page = openPage(library, stored, header, decoder);
+        if (isPlainText) yield textPage(readPlainText(page));
+        else {
+          lookUp ??= (type.kind === 'text' ? textLookUp : cellLookUp)([...dictionary!, null]);
+          yield lookUp(readIndexes(library, page, dictionary!.length));
+        }
         continue;
       }
       const { encoding = '' } = header.data_page_header ?? header.data_page_header_v2 ?? {};
       const isIndexed = encoding.endsWith('_DICTIONARY');
       if (isIndexed && !dictionary) throw new Error('a dictionary is missing');
       const { data = [] } = library.readPage(reader, header, decoder, dictionary, 0);
-      if (header.type === 'DICTIONARY_PAGE')
-        dictionary = cellsOf(decoder.type === 'INT96' ? Array.from(data as bigint[], nanosOfInt96) : Array.from(data));
-      else if (isIndexed && (data as unknown[]).includes(undefined)) throw new Error('a dictionary is too short');
+      if (header.type === 'DICTIONARY_PAGE') {
+        dictionary = Array.from(cellsOf(decoder.type === 'INT96' ? Array.from(data as bigint[], nanosOfInt96) : data));
+        lookUp = undefined;
+      } else if (isIndexed && (data as unknown[]).includes(undefined)) throw new Error('a dictionary is too short');
       else if (type.kind === 'text') yield textPage(textColumnOf(data as Uint8Array[]));
       else
         yield isIndexed
           ? (data as Cell[])
-          : { length: data.length, slice: (from, to) => cellsOf(data.slice(from, to)) };
+          : {
+              length: data.length,
+              slice: (from, to) => cellsOf(Array.isArray(data) ? data.slice(from, to) : data.subarray(from, to)),
+            };
     }
     throw new Error('it has too few values');
   } catch (error) {
@@ -139,6 +153,35 @@ function* pagesOf(
 const JULIAN_DAY_OF_1970 = 2_440_588n;
 const nanosOfInt96 = (value: bigint): bigint =>
   ((value >> 64n) - JULIAN_DAY_OF_1970) * 86_400_000_000_000n + BigInt.asUintN(64, value);
+
+/** Makes a page of the values at these places in a dictionary. */
+type LookUp = (indexes: Int32Array) => Page;
+
+function cellLookUp(values: readonly Cell[]): LookUp {
+  const cells = new Array<Cell>(BATCH_ROWS);
+  return (indexes) => ({
+    length: indexes.length,
+    slice(from, to) {
+      for (let i = from; i < to; i++) cells[i - from] = values[indexes[i]];
+      return cells;
+    },
+  });
+}
+
+function textLookUp(values: readonly unknown[]): LookUp {
+  const { bytes, starts: knownStarts, ends: knownEnds } = textColumnOf(values as (Uint8Array | null)[]);
+  const [starts, ends] = [new Int32Array(BATCH_ROWS), new Int32Array(BATCH_ROWS)];
+  return (indexes) => ({
+    length: indexes.length,
+    slice(from, to) {
+      for (let i = from; i < to; i++) {
+        starts[i - from] = knownStarts[indexes[i]];
+        ends[i - from] = knownEnds[indexes[i]];
+      }
+      return { bytes, starts, ends };
+    },
+  });
+}
 
 function textPage({ bytes, starts, ends }: TextRanges): Page {
   return {

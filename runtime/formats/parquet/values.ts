@@ -15,6 +15,7 @@ const asBuffer = ({ buffer, byteOffset, length }: Uint8Array): Buffer => Buffer.
 
 /** A number where that is exact. */
 function narrow(value: Whole): Whole {
+  if (typeof value === 'number') return value;
   const near = Number(value);
   return Number.isSafeInteger(near) ? near : value;
 }
@@ -38,8 +39,9 @@ function timestampReader(perSecond: number, type: typeof Instant | typeof PlainD
   const bigDay = BigInt(perDay);
   return (stored) => {
     const value = narrow(stored);
-    let units = typeof value === 'number' ? value % perDay : Number(value % bigDay);
-    let day = typeof value === 'number' ? (value - units) / perDay : Number(value / bigDay);
+    // The remainder of a double is slow to take. If the quotient was rounded up, the next step mends it.
+    let day = typeof value === 'number' ? Math.floor(value / perDay) : Number(value / bigDay);
+    let units = typeof value === 'number' ? value - day * perDay : Number(value % bigDay);
     if (units < 0) [units, day] = [units + perDay, day - 1];
     if (day < FIRST_DAY || day > LAST_DAY) return outOfRange(day);
     const micros = perSecond > MICROS_PER_SECOND ? units / 1000 : units * (MICROS_PER_SECOND / perSecond);
@@ -92,18 +94,24 @@ export function converterOf(column: ColumnType, field: PortField['type']): Conve
   }
 }
 
-export function convertAll(values: ArrayLike<Stored | null>, convert: Convert): Cell[] {
+export function convertAll(values: ArrayLike<Stored | null>, convert: Convert): ArrayLike<Cell> {
+  if (convert === narrow && values instanceof Int32Array) return values;
+  if (values instanceof BigInt64Array) return convertLongs(values, convert);
   const cells = new Array<Cell>(values.length);
-  if (values instanceof BigInt64Array) {
-    // Most fit a double, and then no bigint need be made.
-    const words = new Int32Array(values.buffer, values.byteOffset, 2 * values.length);
-    for (let i = 0; i < cells.length; i++) {
-      const high = words[2 * i + 1];
-      cells[i] = convert((high >>> 21 === 0 ? high * 2 ** 32 + (words[2 * i] >>> 0) : values[i]) as never);
-    }
-    return cells;
-  }
   for (let i = 0; i < cells.length; i++) cells[i] = values[i] === null ? null : convert(values[i] as never);
+  return cells;
+}
+
+/** Most fit a double, and then no bigint need be made. */
+function convertLongs(values: BigInt64Array, convert: Convert): Cell[] {
+  const cells = new Array<Cell>(values.length);
+  const words = new Int32Array(values.buffer, values.byteOffset, 2 * values.length);
+  for (let i = 0; i < cells.length; i++) {
+    const low = words[2 * i];
+    const high = words[2 * i + 1];
+    if (high === 0 && low >= 0) cells[i] = convert === narrow ? low : convert(low as never);
+    else cells[i] = convert((high >>> 21 === 0 ? high * 2 ** 32 + (low >>> 0) : values[i]) as never);
+  }
   return cells;
 }
 
