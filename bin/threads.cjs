@@ -1,29 +1,30 @@
-// Starts the engine's worker threads. One takes about as long to boot as a command takes to load, so a command starts
-// the first before anything else.
+// Starts the worker threads of the engine and of distcp. One takes about as long to boot as a command takes to load, so
+// a command starts the first before anything else.
 const { join } = require('node:path');
 const { Worker } = require('node:worker_threads');
 
-let spare;
+const SCRIPTS = { engine: 'worker.cjs', distcp: '../dist/distcp-worker.cjs' };
+const spares = new Map();
 
-const start = () =>
-  new Worker(join(__dirname, 'worker.cjs'), {
-    // Files pass between threads, so they must outlive the one that opened them.
-    trackUnmanagedFds: false,
+const start = (kind) =>
+  new Worker(join(__dirname, SCRIPTS[kind]), {
+    // The engine's files pass between threads, so they must outlive the one that opened them.
+    trackUnmanagedFds: kind !== 'engine',
     // The host's loaders, such as a test runner's, would only slow the start.
     execArgv: process.execArgv.filter((option) => /^--(cpu|heap)-prof($|.*=)/.test(option)),
   });
 
-exports.startSpare = () => {
-  const worker = start();
+exports.startSpare = (kind = 'engine') => {
+  const worker = start(kind);
   // If it fails, its replacement will fail too, and be heard.
-  worker.on('error', () => {}).on('exit', () => spare === worker && (spare = undefined));
+  worker.on('error', () => {}).on('exit', () => spares.get(kind) === worker && spares.delete(kind));
   worker.unref();
-  spare = worker;
+  spares.set(kind, worker);
 };
 
-exports.takeWorker = () => {
-  const worker = spare ?? start();
-  spare = undefined;
+exports.takeWorker = (kind = 'engine') => {
+  const worker = spares.get(kind) ?? start(kind);
+  spares.delete(kind);
   worker.ref();
   return worker;
 };

@@ -90,11 +90,19 @@ export class CopyRun {
     return listFolder(side, this.filter, await localStorage.realPath(this.job.home), this.pool);
   }
 
-  private async listSource(recover: boolean): Promise<Tree> {
+  /** Lists both sides at once. A fault of the source is told first. */
+  private async listBoth(recover: boolean): Promise<[source: Tree, target: Tree]> {
+    const listings = [this.list(this.sides.from), this.list(this.sides.to)];
+    await Promise.allSettled(listings);
+    const source = await listings[0];
+    const inner = source.passedOver.filter(isWorkFolder).map((path) => dirname(join(this.from, path)));
+    if (recover && (await this.job.awaitPublished(this.from, inner))) return this.listBoth(recover);
+    this.checkSource(source);
+    return [source, await listings[1]];
+  }
+
+  private checkSource(source: Tree): void {
     const { from, choices, job } = this;
-    const source = await this.list(this.sides.from);
-    const inner = source.passedOver.filter(isWorkFolder).map((path) => dirname(join(from, path)));
-    if (recover && (await job.awaitPublished(from, inner))) return this.listSource(recover);
     if (!source.exists && !choices.allowEmptySource)
       throw new RefusedError(`There is nothing at the source ${from}. Check its name, or add -allowEmptySource.`);
     this.filter.dropBareFolders(source.entries);
@@ -116,12 +124,10 @@ export class CopyRun {
     const special = ofKind('other');
     if (special.length > 0)
       job.log('warn', naming('Left out', special, 'Pipes, sockets and devices have no contents to copy.'));
-    return source;
   }
 
   private async survey(progress: Progress, recover: boolean): Promise<Survey> {
-    const source = await this.listSource(recover);
-    const target = await this.list(this.sides.to);
+    const [source, target] = await this.listBoth(recover);
     const ledger = (this.ledger = new Ledger(`${this.stem}.ledger`));
     const [differing, doubtful] = [new Set<string>(), [] as Entry[]];
     for (const file of source.entries.values()) {
@@ -132,7 +138,7 @@ export class CopyRun {
     }
     await compareFiles({ ...this.sides, pool: this.pool, progress }, doubtful, target, (file) => {
       differing.delete(file.path);
-      ledger.addCompared(file, target.entries.get(file.path)!, source.time);
+      ledger.addCompared(file, target.entries.get(file.path)!, Math.min(source.time, target.time));
     });
     if (this.choices.delete && target.unusable.length > 0)
       this.job.log(

@@ -40,10 +40,14 @@ const isSettled = (entry: Entry, time: number): boolean =>
   entry.etag === undefined ? entry.changed + tickOf(entry) < time : entry.etag !== '';
 
 export class Ledger {
-  private readonly known = new Map<string, number>();
+  private paths: readonly string[] = [];
+  /** A rerun mostly asks in the order of the record, and then no index need be made. */
+  private next = 0;
+  private index?: Map<string, number>;
   private versions = new Float64Array();
   private readonly probe = new Float64Array(WIDTH);
-  private readonly pairs: (readonly [source: Entry, target: Entry])[] = [];
+  private readonly sources: Entry[] = [];
+  private readonly targets: Entry[] = [];
   private added = 0;
   private latestWrite = 0;
 
@@ -56,7 +60,7 @@ export class Ledger {
       // New files are not synced, so after a power cut one may have the version on record without the contents.
       const sinceBoot = written > Date.now() - uptime() * 1000;
       if (formatVersion === LEDGER_FORMAT_VERSION && sinceBoot && this.versions.length === paths.length * WIDTH)
-        paths.forEach((known, index) => this.known.set(known, index * WIDTH));
+        this.paths = paths;
     } catch {
       // Missing or damaged: everything is compared.
     }
@@ -64,12 +68,14 @@ export class Ledger {
 
   /** Whether these very versions are known to be the same. If so, they stay on record. */
   vouchesFor(source: Entry, target: Entry): boolean {
-    const at = this.known.get(source.path);
-    if (at === undefined) return false;
+    const place = this.paths[this.next] === source.path ? this.next : this.find(source.path);
+    if (place === undefined) return false;
+    this.next = place + 1;
+    const at = place * WIDTH;
     putVersion(this.probe, 0, source);
     putVersion(this.probe, WIDTH / 2, target);
     for (let index = 0; index < WIDTH; index++) if (this.probe[index] !== this.versions[at + index]) return false;
-    this.pairs.push([source, target]);
+    this.keep(source, target);
     return true;
   }
 
@@ -86,11 +92,11 @@ export class Ledger {
   }
 
   async save(): Promise<void> {
-    if (this.added === 0 && this.pairs.length === this.known.size) return;
-    const numbers = new Float64Array(this.pairs.length * WIDTH);
-    const paths = this.pairs.map(([source, target], index) => {
+    if (this.added === 0 && this.sources.length === this.paths.length) return;
+    const numbers = new Float64Array(this.sources.length * WIDTH);
+    const paths = this.sources.map((source, index) => {
       putVersion(numbers, index * WIDTH, source);
-      putVersion(numbers, index * WIDTH + WIDTH / 2, target);
+      putVersion(numbers, index * WIDTH + WIDTH / 2, this.targets[index]);
       return source.path;
     });
     const header: Header = { formatVersion: LEDGER_FORMAT_VERSION, written: Date.now(), paths };
@@ -105,6 +111,15 @@ export class Ledger {
 
   private add(source: Entry, target: Entry): void {
     this.added++;
-    this.pairs.push([source, target]);
+    this.keep(source, target);
+  }
+
+  private keep(source: Entry, target: Entry): void {
+    this.sources.push(source);
+    this.targets.push(target);
+  }
+
+  private find(path: string): number | undefined {
+    return (this.index ??= new Map(this.paths.map((known, place) => [known, place]))).get(path);
   }
 }

@@ -12,7 +12,8 @@ export async function listFolder(root: string, filter: Filter, home: string, poo
   const prefixes = exists ? [''] : [];
   for (const prefix of prefixes) {
     for (const item of fs.readdirSync(`${root}/${prefix}`, { withFileTypes: true })) {
-      const [path, isFolder] = [prefix + item.name, item.isDirectory()];
+      const path = prefix + item.name;
+      const isFolder = item.isDirectory();
       if (!filter.admits(path, isFolder) || (isFolder && `${root}/${path}` === home)) passedOver.push(path);
       else if (item.name.includes('\uFFFD') && !isReallyNamed(`${root}/${prefix}`, item.name)) unusable.push(path);
       else {

@@ -63,12 +63,14 @@ export function makePlan(
   const actions: DistcpAction[] = [];
   const swaps: string[] = [];
   let unchanged = 0;
+  let onBothSides = 0;
   const add = (kind: DistcpAction['kind'], { path, size, kind: what }: Entry): void =>
     void actions.push({ kind, path, size: what === 'file' && (kind === 'copy' || kind === 'update') ? size : 0 });
 
   for (const entry of source.entries.values()) {
     const isFolder = entry.kind === 'directory';
     const there = target.entries.get(entry.path);
+    if (there?.kind === entry.kind) onBothSides++;
     if (entry.kind === 'other' || (flat && isFolder) || (entry.kind === 'link' && choices.skipLinks)) continue;
     if (!there || (flat && there.kind === 'directory')) add(isFolder ? 'mkdir' : 'copy', entry);
     else if (there.kind !== entry.kind || there.link !== entry.link || differing.has(entry.path)) {
@@ -84,7 +86,7 @@ export function makePlan(
       naming('The target has other versions of', updates, 'Nothing was copied. Add -update to replace them.'),
     );
 
-  const removals = plannedRemovals(source, target, new Set(swaps), choices, flat);
+  const removals = plannedRemovals(source, target, new Set(swaps), choices, flat, onBothSides < target.entries.size);
   const holdsAnything = (): boolean => [...source.entries.values()].some(({ kind }) => kind !== 'directory');
   if (removals.some(({ kind }) => kind === 'delete') && !choices.allowEmptySource && !holdsAnything()) {
     throw new RefusedError(
@@ -100,6 +102,7 @@ function plannedRemovals(
   swaps: ReadonlySet<string>,
   choices: Choices,
   flat: boolean,
+  hasStrangers: boolean,
 ): DistcpAction[] {
   const isSwapped = (path: string): boolean => path !== '' && (swaps.has(path) || isSwapped(parentOf(path)));
   const removals: DistcpAction[] = [];
@@ -110,7 +113,7 @@ function plannedRemovals(
   const leftOut = new Set(source.passedOver);
   const isLeftOut = (path: string): boolean => path !== '' && (leftOut.has(path) || isLeftOut(parentOf(path)));
 
-  for (const { path, kind, etag } of [...target.entries.values()].reverse()) {
+  for (const { path, kind, etag } of hasStrangers ? [...target.entries.values()].reverse() : []) {
     const isFolder = kind === 'directory';
     const counterpart = source.entries.get(path);
     if (counterpart && !(flat && !isFolder && counterpart.kind === 'directory')) continue;

@@ -1,7 +1,6 @@
-import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { JobError } from '../../engine/job-error.js';
 import { DONE, type SharedTask, STOP, type Task, work } from './tasks.js';
 import { ROW_WIDTH } from './tree.js';
@@ -38,11 +37,38 @@ export class Pacer {
   }
 }
 
-/** Runs one task at a time, on the main thread and as many others as are worth starting. */
+/** Another thread. It takes tasks in the order given, so that it has the next as soon as it ends one. */
+class Helper {
+  private readonly waiting: ((failure: string | undefined) => void)[] = [];
+  private readonly worker: Worker;
+  private crash?: string;
+
+  constructor() {
+    const threads = createRequire(import.meta.url)('#bin/threads.cjs') as { takeWorker(kind: 'distcp'): Worker };
+    this.worker = threads.takeWorker('distcp');
+    this.worker.on('message', (failure: string | undefined) => this.waiting.shift()?.(failure));
+    this.worker.on('error', ({ message }: Error) => {
+      this.crash = message;
+      for (const answer of this.waiting.splice(0)) answer(message);
+    });
+  }
+
+  /** Gives a message if it failed. */
+  async share(shared: SharedTask): Promise<string | undefined> {
+    if (this.crash !== undefined) return this.crash;
+    this.worker.postMessage(shared);
+    return new Promise((answer) => this.waiting.push(answer));
+  }
+
+  close(): void {
+    void this.worker.terminate();
+  }
+}
+
+/** Runs tasks on the main thread and as many others as are worth starting. */
 export class Pool {
   private readonly threads: number;
-  private readonly workers: Worker[] = [];
-  private crash?: Error;
+  private readonly workers: Helper[] = [];
 
   constructor(
     threads: number,
@@ -52,13 +78,12 @@ export class Pool {
   }
 
   /** Starts the threads that this many small files will want. */
-  expect(files: number): Worker[] {
+  expect(files: number): Helper[] {
     return this.start(Math.min(this.threads - 1, Math.floor(files / FILES_WORTH_A_THREAD)));
   }
 
   async run(task: Task, { large, onProgress, onEnd }: TaskOptions): Promise<void> {
     this.signal.throwIfAborted();
-    if (this.crash) throw this.crash;
     const count = task.paths.length;
     if (count === 0) return;
     const workers = large ? this.start(Math.min(this.threads, count)) : this.expect(count);
@@ -73,9 +98,10 @@ export class Pool {
     this.signal.addEventListener('abort', stop);
     const ticker = setInterval(report, 100);
 
-    const shares = workers.map(async (worker): Promise<string | undefined> => {
-      worker.postMessage(shared);
-      return (await once(worker, 'message'))[0];
+    const shares = workers.map(async (worker) => {
+      const failure = await worker.share(shared);
+      if (failure !== undefined) stop();
+      return failure;
     });
     if (!large) shares.push(this.workHere(shared));
     // Every thread must have let go of the target before a failure is passed on.
@@ -90,11 +116,13 @@ export class Pool {
   }
 
   close(): void {
-    for (const worker of this.workers.splice(0)) void worker.terminate();
+    for (const worker of this.workers.splice(0)) worker.close();
   }
 
   private async workHere(shared: SharedTask): Promise<string | undefined> {
     const [share, pacer] = [work(shared), new Pacer(this.signal)];
+    // What only this thread can do comes first.
+    await pacer.giveWay();
     for (;;) {
       const step = share.next();
       if (step.done) return step.value;
@@ -102,11 +130,8 @@ export class Pool {
     }
   }
 
-  private start(count: number): Worker[] {
-    while (this.workers.length < count) {
-      const script = createRequire(import.meta.url).resolve('#dist/distcp-worker.cjs');
-      this.workers.push(new Worker(script, { execArgv: [] }).on('error', (error) => (this.crash = error)));
-    }
+  private start(count: number): Helper[] {
+    while (this.workers.length < count) this.workers.push(new Helper());
     return this.workers.slice(0, count);
   }
 }
