@@ -1,6 +1,7 @@
 import { tmpdir } from 'node:os';
 import { defer, Observable } from 'rxjs';
 import { kernelModule } from '../kernel/kernel.js';
+import { isDatabasePort } from '../plan/databases.js';
 import type { Engine, EngineEvent, EngineOptions, Execution } from './api.js';
 import { MAX_OWNER } from './memory/allocator.js';
 import { createMemory, Heap } from './memory/heap.js';
@@ -79,6 +80,8 @@ export function createEngine(options: EngineOptions): Engine {
       };
       const ports: Ports = new Ports(execution, session, scope, files, executor.threads);
       executor.warmUp(Math.ceil(Math.max(0, ...Object.values(inputs).map(bytesOf)) / BYTES_WORTH_A_THREAD));
+      // A table's size is not known, and while the driver loads and connects, a core is free to start a thread.
+      if (jobflow.imports.some(isDatabasePort)) executor.warmUp(2);
       const phases = new Phases(executor, session, scope);
       const subscription = defer(() =>
         new JobflowRun(execution, joins, session.setting, scope, phases, files, ports).events(),

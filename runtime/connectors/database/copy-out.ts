@@ -4,16 +4,21 @@ import type { Connection, Submittable } from 'pg';
 const COPY_DATA = 'd'.charCodeAt(0);
 /** A message's type, and its length, which counts itself. */
 const HEADER_BYTES = 5;
+/** The server sends 8 KiB at a time, which is too little to pass on. */
+const BLOCK_BYTES = 256 << 10;
+const NO_BYTES = Buffer.alloc(0);
 
 /**
  * A `COPY … TO STDOUT`, for `client.query`. The server sends each row as a message, and pg and pg-copy-streams make a
- * buffer of each, which takes longer than all the rest of an import. This closes the gaps between the rows in place,
- * and leaves every other message to the driver.
+ * buffer of each, which takes longer than all the rest of an import. This gathers the rows into blocks, and
+ * leaves every other message to the driver.
  */
 export class CopyOut extends Readable implements Submittable {
   private socket?: Connection['stream'];
   private giveBack?: () => void;
-  private partialHeader: Buffer = Buffer.alloc(0);
+  private partialHeader: Buffer = NO_BYTES;
+  private block: DataView = new DataView(new ArrayBuffer(0));
+  private filled = 0;
   /** Of the message that is being received. */
   private bytesLeft = 0;
   private isRow = false;
@@ -26,8 +31,7 @@ export class CopyOut extends Readable implements Submittable {
     const socket = (this.socket = connection.stream);
     const [toDriver] = socket.listeners('data') as ((bytes: Buffer) => void)[];
     const receive = (bytes: Buffer): void => {
-      const { rows, others } = this.separate(bytes);
-      if (rows.length > 0 && !this.push(rows)) socket.pause();
+      const others = this.separate(bytes);
       if (others.length > 0) toDriver(Buffer.concat(others));
     };
     socket.on('data', receive).off('data', toDriver);
@@ -47,6 +51,7 @@ export class CopyOut extends Readable implements Submittable {
 
   handleReadyForQuery(): void {
     this.giveBack?.();
+    this.sendBlock(0);
     this.push(null);
   }
 
@@ -55,29 +60,44 @@ export class CopyOut extends Readable implements Submittable {
     this.destroy(error);
   }
 
-  private separate(received: Buffer): { rows: Buffer; others: Buffer[] } {
+  /** Gathers the rows, and returns the other messages. */
+  private separate(received: Buffer): Buffer[] {
     const bytes = this.partialHeader.length > 0 ? Buffer.concat([this.partialHeader, received]) : received;
+    const end = bytes.length;
+    if (this.filled + end > this.block.byteLength) this.sendBlock(Math.max(BLOCK_BYTES, end));
+    const view = new DataView(bytes.buffer, bytes.byteOffset, end);
     const others: Buffer[] = [];
+    const { block } = this;
+    let { filled, bytesLeft, isRow } = this;
     let at = 0;
-    let filled = 0;
-    while (this.bytesLeft > 0 ? at < bytes.length : at + HEADER_BYTES <= bytes.length) {
-      if (this.bytesLeft === 0) {
-        this.isRow = bytes[at] === COPY_DATA;
-        this.bytesLeft = 1 + bytes.readUInt32BE(at + 1);
-        if (this.isRow) {
+    while (bytesLeft > 0 ? at < end : at + HEADER_BYTES <= end) {
+      if (bytesLeft === 0) {
+        isRow = bytes[at] === COPY_DATA;
+        bytesLeft = 1 + view.getUint32(at + 1);
+        if (isRow) {
           at += HEADER_BYTES;
-          this.bytesLeft -= HEADER_BYTES;
+          bytesLeft -= HEADER_BYTES;
         }
       }
-      const length = Math.min(this.bytesLeft, bytes.length - at);
-      if (this.isRow) {
-        bytes.copyWithin(filled, at, at + length);
-        filled += length;
-      } else others.push(Buffer.from(bytes.subarray(at, at + length)));
-      at += length;
-      this.bytesLeft -= length;
+      const stop = Math.min(at + bytesLeft, end);
+      bytesLeft -= stop - at;
+      if (isRow) {
+        // For a row of the usual length, a call to copy it costs more than this.
+        for (; at + 4 <= stop; at += 4, filled += 4) block.setInt32(filled, view.getInt32(at, true), true);
+        while (at < stop) block.setUint8(filled++, bytes[at++]);
+      } else others.push(bytes.subarray(at, (at = stop)));
     }
-    this.partialHeader = bytes.subarray(at);
-    return { rows: bytes.subarray(0, filled), others };
+    this.filled = filled;
+    this.bytesLeft = bytesLeft;
+    this.isRow = isRow;
+    this.partialHeader = at < end ? bytes.subarray(at) : NO_BYTES;
+    return others;
+  }
+
+  private sendBlock(nextBytes: number): void {
+    const rows = Buffer.from(this.block.buffer, 0, this.filled);
+    this.block = new DataView(Buffer.allocUnsafeSlow(nextBytes).buffer);
+    this.filled = 0;
+    if (rows.length > 0 && !this.push(rows)) this.socket?.pause();
   }
 }

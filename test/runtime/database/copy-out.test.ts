@@ -24,4 +24,17 @@ describe('COPY TO STDOUT', () => {
       expect(Buffer.concat(others)).to.eql(Buffer.concat([start, notice, done]));
     }
   });
+
+  it('keeps every row of many blocks, and one that is longer than a block', async () => {
+    const rows = Array.from({ length: 30_000 }, (_, i) => `${i},${'é'.repeat(i === 9000 ? 400_000 : i % 23)}\n`);
+    const all = Buffer.concat(rows.map((row) => message('d', row)));
+    for (const size of [8191, 300_001]) {
+      const stream = new PassThrough().on('data', () => expect.fail('The driver was given a row.'));
+      const copy = new CopyOut('COPY');
+      copy.submit({ stream, query() {} } as never);
+      for (let at = 0; at < all.length; at += size) stream.emit('data', all.subarray(at, at + size));
+      copy.handleReadyForQuery();
+      expect((await text(copy)) === rows.join('')).to.equal(true);
+    }
+  });
 });
