@@ -25,10 +25,7 @@ const inTheWay = (file: FileSet, other: FileSet): boolean =>
 
 /** Refuses two outputs that are one file, and jobflows whose results would depend on which is the quicker. */
 export function assertNoClashes(flows: readonly FlowPaths[]): void {
-  const earlier = new Map<string, Set<string>>();
-  for (const { jobflow } of flows) {
-    earlier.set(jobflow.id, new Set(jobflow.blockers.flatMap((id) => [id, ...(earlier.get(id) ?? [])])));
-  }
+  const earlier = predecessors(flows.map(({ jobflow }) => jobflow));
 
   const problems: string[] = [];
   const uses = flows.flatMap(usesOf);
@@ -43,4 +40,14 @@ export function assertNoClashes(flows: readonly FlowPaths[]): void {
     }
   });
   if (problems.length > 0) throw RefusedError.listing('With these arguments and mounts, paths clash', problems);
+}
+
+/** For each jobflow, all those that it waits for, directly or not. Each must come after its blockers. */
+export function predecessors(
+  jobflows: readonly { readonly id: string; readonly blockers: readonly string[] }[],
+): Map<string, Set<string>> {
+  const earlier = new Map<string, Set<string>>();
+  for (const { id, blockers } of jobflows)
+    earlier.set(id, new Set(blockers.flatMap((blocker) => [blocker, ...(earlier.get(blocker) ?? [])])));
+  return earlier;
 }

@@ -210,3 +210,37 @@ export class InboxBatch extends BatchDescription {
     this.run(Inbox).soon();
   }
 }
+
+@JobFlow({ name: 'use' })
+export class Use extends FlowDescription {
+  @Import(csv({ basePath: 'out', resourcePattern: 'rows.csv' })) source!: In<Item>;
+  @Import(csv({ basePath: 'late', resourcePattern: 'rows.csv' })) late!: In<Item>;
+  @Export(toTable({ connection, table: 'items', mode: 'upsert', key: ['id'] })) items!: Out<Item>;
+  describe(): void {
+    this.items.add(this.source);
+    this.items.add(this.late);
+  }
+}
+
+@Batch({ name: 'nightly', strict: false })
+export class NightlyBatch extends BatchDescription {
+  describe(): void {
+    this.run(Use).after(this.run(Inbox).soon());
+  }
+}
+
+@JobFlow({ name: 'extract' })
+export class Extract extends FlowDescription {
+  @Import(fromTable({ connection, table: 'items' })) items!: In<Item>;
+  @Export(input) target!: Out<Item>;
+  describe(): void {
+    this.target.add(this.items);
+  }
+}
+
+@Batch({ name: 'archive' })
+export class ArchiveBatch extends BatchDescription {
+  describe(): void {
+    this.run(Use).after(this.run(Append).after(this.run(Extract).soon()));
+  }
+}
