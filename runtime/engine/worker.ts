@@ -6,19 +6,30 @@ import type { Link, PartAnswer, Setting } from './tasks/protocol.js';
 import { runTask } from './tasks/run-task.js';
 import { UserClasses } from './tasks/user-classes.js';
 
+/** A method can report far faster than a log can be written, so after this many the thread waits for the log. */
+const MOST_UNHANDLED_REPORTS = 500;
+
 const executions = new Map<number, { setting: Setting; code: UserClasses }>();
 const send = (message: FromWorker): void => parentPort!.postMessage(message);
 let answer: (part: PartAnswer) => void;
+let reports: WorkerData['backlog'];
 const link: Link = {
   mayBlock: true,
-  notify: send,
+  notify(notice) {
+    if (notice.kind !== 'report') return send(notice);
+    const unhandled = Atomics.add(reports, 0, 1) + 1;
+    send(notice);
+    if (unhandled < MOST_UNHANDLED_REPORTS) return;
+    for (let left = unhandled; left > 0; left = Atomics.load(reports, 0)) Atomics.wait(reports, 0, left);
+  },
   askForPart(morsel) {
     send({ kind: 'partWanted', morsel });
     return new Promise((resolve) => (answer = resolve));
   },
 };
 
-parentPort!.once('message', ({ memory, module, thread }: WorkerData) => {
+parentPort!.once('message', ({ memory, module, thread, backlog }: WorkerData) => {
+  reports = backlog;
   const heap = new Heap(memory, module, thread);
   parentPort!.on('message', (message: ToWorker) => void receive(heap, message));
   send({ kind: 'ready' });

@@ -64,6 +64,8 @@ export class RunLog {
     private readonly style: LogStyle,
     private readonly level: LogLevel,
   ) {
+    // Node keeps in memory all that a full pipe will not take. The run must slow down to the reader's pace instead.
+    (process.stderr as { _handle?: { setBlocking?(blocking: boolean): void } })._handle?.setBlocking?.(true);
     if (style === 'progress') this.progress = new ProgressLines(process.stderr);
   }
 

@@ -11,6 +11,8 @@ export interface WorkerData {
   readonly memory: WebAssembly.Memory;
   readonly module: WebAssembly.Module;
   readonly thread: number;
+  /** One shared number: the reports that the worker has sent and the main thread has not yet handled. */
+  readonly backlog: Int32Array;
 }
 
 export type ToWorker =
@@ -51,7 +53,7 @@ export class WorkerPool implements Executor {
 
   constructor(
     readonly threads: number,
-    private readonly shared: Omit<WorkerData, 'thread'>,
+    private readonly shared: Omit<WorkerData, 'thread' | 'backlog'>,
     private readonly allocator: Allocator,
   ) {}
 
@@ -104,11 +106,15 @@ export class WorkerPool implements Executor {
     const id = ++this.lastThread;
     const threads = createRequire(import.meta.url)('#bin/threads.cjs') as { takeWorker(): Worker };
     const worker = threads.takeWorker();
-    worker.postMessage({ ...this.shared, thread: id } satisfies WorkerData);
+    const backlog = new Int32Array(new SharedArrayBuffer(4));
+    worker.postMessage({ ...this.shared, thread: id, backlog } satisfies WorkerData);
     const thread: Thread = { id, worker, sessions: new Set(), state: 'starting' };
     let cause: Error | undefined;
     this.pool.add(thread);
-    worker.on('message', (message: FromWorker) => this.receive(thread, message));
+    worker.on('message', (message: FromWorker) => {
+      if (message.kind === 'report' && Atomics.sub(backlog, 0, 1) === 1) Atomics.notify(backlog, 0);
+      this.receive(thread, message);
+    });
     worker.on('error', (error) => (cause = error));
     worker.on('exit', () => this.bury(thread, cause));
   }

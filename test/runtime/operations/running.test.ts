@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { INPUT, OLD, oldSite } from './publishing.js';
-import { items, Site } from './site.js';
+import { items, Site, until } from './site.js';
 
 describe('yaess-batch', () => {
   it('fills arguments into paths, and hands them to operators', async () => {
@@ -104,6 +104,17 @@ describe('yaess-batch', () => {
     expect((await site.run('three --dry-run', 1)).stderr.match(/, the input \w+/g)).to.deep.equal([
       ', the input second',
     ]);
+  });
+
+  it('does not let reports pile up ahead of the log', async () => {
+    const [count, message] = [30_000, 'x'.repeat(300)];
+    const site = new Site({ 'in/items.csv': items(...Array(count).fill(`say ${message},1`), 'meet held release,1') });
+    const { output, done } = site.start('yaess-batch', 'copy --threads 1');
+    await until(() => site.has('held'));
+    const logged = output.stderr.length;
+    site.write({ release: '' });
+    expect((await done).stderr.split(message).length).to.equal(count + 1);
+    expect(logged / output.stderr.length).to.be.above(0.7);
   });
 
   it('logs JSON lines, and keeps data from forging a plain line', async () => {
