@@ -42,6 +42,13 @@ export const DATE_COLUMN = 6;
 export const DATETIME_COLUMN = 7;
 export const INSTANT_COLUMN = 8;
 
+// The kinds of single value in JSON, as bits.
+export const JSON_NULL = 1;
+export const JSON_BOOLEAN = 2;
+export const JSON_INTEGER = 4;
+export const JSON_FRACTION = 8;
+export const JSON_STRING = 16;
+
 /** As a separator or quote, this stands for none: it never occurs in UTF-8. */
 export const NO_BYTE = 0xff;
 

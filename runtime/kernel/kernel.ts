@@ -130,6 +130,23 @@ export interface Kernel {
     limit: Address,
   ): Address;
   formattedRows(): number;
+  formatJsonRows(
+    rows: Address,
+    count: number,
+    members: Address,
+    memberCount: number,
+    out: Address,
+    roomEnd: Address,
+  ): Address;
+  matchJsonLines(
+    at: Address,
+    blanks: Address,
+    blankCount: number,
+    entry: Address,
+    entryBytes: number,
+    most: number,
+    copyShift: number,
+  ): number;
 
   trimText(cell: Address, arena: Address, front: number, back: number): Address;
   changeCase(cell: Address, arena: Address, firstLetter: number): Address;

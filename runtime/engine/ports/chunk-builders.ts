@@ -8,6 +8,7 @@ import type { ExportPort } from '../../plan/plan.js';
 import { slotOf, type Layout } from '../rows/layout.js';
 import type { Chunk } from '../tasks/protocol.js';
 import type { Task } from '../tasks/task.js';
+import type { KernelFormat, RowFormatter } from './kernel-format.js';
 import { explainFailure, type Options } from './port-code.js';
 
 /** Collects rows into one chunk. */
@@ -23,16 +24,13 @@ export function chunkBuilders(
   task: Task,
   port: ExportPort,
   layout: Layout,
-  encoding: Encoding<Options, unknown>,
+  encoding: Encoding<Options, unknown> & KernelFormat<Options>,
   context: PortContext<Options>,
 ): () => ChunkBuilder {
-  if (encoding.delimited) {
-    const formatter = new DelimitedFormatter(
-      task,
-      port,
-      layout,
-      optionsOfDelimited('csv', encoding.delimited(context)),
-    );
+  const formatter: RowFormatter | undefined = encoding.delimited
+    ? new DelimitedFormatter(task, port, layout, optionsOfDelimited('csv', encoding.delimited(context)))
+    : encoding.rowFormatter?.(task, layout, context);
+  if (formatter) {
     return () => {
       const pieces: Uint8Array[] = [];
       let bytes = 0;
@@ -43,8 +41,7 @@ export function chunkBuilders(
           bytes += piece.length;
           return piece.length;
         },
-        // A buffer from Node's pool would be copied to the other thread with all of the pool.
-        finish: () => ({ content: pieces.length === 1 ? pieces[0] : new Uint8Array(Buffer.concat(pieces)), bytes }),
+        finish: () => ({ content: pieces.length === 1 ? pieces[0] : joined(pieces, bytes), bytes }),
       };
     };
   }
@@ -88,6 +85,12 @@ export function chunkBuilders(
       }),
     };
   };
+}
+
+/** A buffer from Node's pool would be copied to the other thread with all of the pool. */
+function joined(pieces: readonly Uint8Array[], bytes: number): Uint8Array {
+  const whole = Buffer.concat(pieces, bytes);
+  return whole.buffer.byteLength === bytes ? new Uint8Array(whole.buffer) : new Uint8Array(whole);
 }
 
 /** An object's class is lost between threads, so such values travel as text. */

@@ -21,7 +21,7 @@ const isText = (column: Column): column is TextColumn => 'starts' in column;
 export class RowIntake implements Intake {
   /** Between parts a reader must not reach the rows, whose memory may be gone. */
   isOpen = false;
-  private readonly decoders: ColumnDecoder[];
+  readonly decoders: ColumnDecoder[];
   private readonly starts: Address;
   private readonly ends: Address;
   private readonly scratch: Address;
@@ -29,7 +29,7 @@ export class RowIntake implements Intake {
   private readonly waiting: Cell[][];
   private origins: Origin[] = [];
 
-  constructor(private readonly admission: Admission) {
+  constructor(readonly admission: Admission) {
     const { scope } = admission.task;
     const { capacity } = admission.output;
     const refused = scope.list(capacity + 1);

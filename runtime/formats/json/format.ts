@@ -1,5 +1,6 @@
 import type { FileFormat, JsonOptions, PortContext } from '../../../dsl/io/index.js';
 import { JobError } from '../../engine/job-error.js';
+import type { KernelFormat } from '../../engine/ports/kernel-format.js';
 import { checkUtf8, InvalidText } from '../charset.js';
 import { countLineEnds, LineError } from '../line-blocks.js';
 import { wholeFile } from '../whole-file.js';
@@ -8,6 +9,7 @@ import { JsonDocument, ROOT, type JsonNode } from './document.js';
 import { oncePerPort, readerOf } from './options.js';
 import { JsonPath } from './path.js';
 import { namesOf, recordWriter } from './record-writer.js';
+import { jsonRowFormatter } from './row-formatter.js';
 import { JsonError, Kind, Word } from './scan.js';
 
 /** A document whose records are at a path is indexed whole. */
@@ -15,7 +17,7 @@ export const LARGEST_DOCUMENT_BYTES = 256 << 20;
 
 const writerOf = oncePerPort((context: PortContext<JsonOptions>) => recordWriter(context, ',\n', ''));
 
-export const jsonFormat: FileFormat<JsonOptions, ArrayBlock | undefined, Uint8Array> = {
+export const jsonFormat: FileFormat<JsonOptions, ArrayBlock | undefined, Uint8Array> & KernelFormat<JsonOptions> = {
   name: 'json',
   split: (file, { options }) => (options.records === undefined ? arrayBlocks(file.stream()) : [undefined]),
   async read(file, block, intake, context) {
@@ -33,6 +35,7 @@ export const jsonFormat: FileFormat<JsonOptions, ArrayBlock | undefined, Uint8Ar
     if (block) document.release();
   },
   encode: (batch, context) => writerOf(context)(batch),
+  rowFormatter: (task, layout, context) => jsonRowFormatter(task, layout, context, ',\n', ''),
   async open(file, { options: { records } }) {
     const names = records === undefined ? [] : namesOf(records.replace(/\[\*\]$/, ''));
     await file.write(`${names.map((name) => `{${JSON.stringify(name)}:`).join('')}[`);

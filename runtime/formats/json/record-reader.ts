@@ -44,6 +44,18 @@ export class JsonRecordReader {
     this.ends = fields.map(() => new Int32Array(BATCH_RECORDS));
   }
 
+  /** By field, its node in the record. Undefined if a path may depend on values, and not on shape alone. */
+  findByShape(document: JsonDocument, record: JsonNode): Int32Array | undefined {
+    if (this.places.some((place) => 'text' in place && !place.steps)) return undefined;
+    this.finder.find(document, record);
+    return this.finder.found;
+  }
+
+  /** Whether the bytes of a node of this kind are the field's cell as they stand. */
+  takesVerbatim(field: number, kind: number): boolean {
+    return Boolean((this.verbatim[field] >> kind) & 1);
+  }
+
   /** `given` has, by field name, text that is the same for all the records and is not looked for in them. */
   read(
     document: JsonDocument,

@@ -40,15 +40,13 @@ function shapeOf({ fields, options }: PortContext<JsonLinesOptions>): Shape {
   return root;
 }
 
-/** Returns what encodes records, each between `before` and `after`. */
-export function recordWriter(
+/** The fields in the order in which they are written, and what comes before each value and after the last. */
+export function outlineOf(
   context: PortContext<JsonLinesOptions>,
   before: string,
   after: string,
-): (batch: ColumnBatch) => Uint8Array {
-  const { fields, options } = context;
+): { order: number[]; gaps: Buffer[] } {
   const order: number[] = [];
-  // What comes before each value, and after the last.
   const gaps = [before];
   (function lay(shape: Shape): void {
     gaps[order.length] += '{';
@@ -60,7 +58,17 @@ export function recordWriter(
     gaps[order.length] += '}';
   })(shapeOf(context));
   gaps[order.length] += after;
-  const gapBytes = gaps.map((gap) => Buffer.from(gap));
+  return { order, gaps: gaps.map((gap) => Buffer.from(gap)) };
+}
+
+/** Returns what encodes records, each between `before` and `after`. */
+export function recordWriter(
+  context: PortContext<JsonLinesOptions>,
+  before: string,
+  after: string,
+): (batch: ColumnBatch) => Uint8Array {
+  const { fields, options } = context;
+  const { order, gaps } = outlineOf(context, before, after);
   const writers = order.map((i) => writerOf(fields[i], spellingOf(options as object, fields[i]).format));
   const out = new ByteBuilder(1 << 16);
 
@@ -69,12 +77,12 @@ export function recordWriter(
     out.length = 0;
     for (let row = 0; row < count; row++) {
       for (let k = 0; k < ordered.length; k++) {
-        addGap(out, gapBytes[k]);
+        addGap(out, gaps[k]);
         const value = ordered[k][row];
         if (value === null) out.addText('null');
         else writers[k](out, value);
       }
-      addGap(out, gapBytes[ordered.length]);
+      addGap(out, gaps[ordered.length]);
     }
     return out.finish();
   };

@@ -30,7 +30,7 @@ import { ZEROS, eightDigits, splitPairs } from './digits';
 import { formatDouble } from './host';
 
 /** No cell is longer than this, apart from the bytes that it refers to. */
-const LONGEST_CELL: usize = 48;
+export const LONGEST_CELL: usize = 48;
 const MINUS = 45;
 const POINT = 46;
 const LF = 10;
@@ -62,7 +62,7 @@ function putLarge(out: usize, value: u64, least: i32): usize {
 }
 
 // @inline
-function putScaled(out: usize, coefficient: i64, scale: i32): usize {
+export function putScaled(out: usize, coefficient: i64, scale: i32): usize {
   store<u8>(out, MINUS);
   out += usize(coefficient < 0);
   const size = u64(abs(coefficient));
@@ -80,7 +80,7 @@ function putScaled(out: usize, coefficient: i64, scale: i32): usize {
 }
 
 /** Up to 15 digits that give the double back are its shortest text. */
-function putDouble(out: usize, value: f64): usize {
+export function putDouble(out: usize, value: f64): usize {
   for (let scale = 0; scale <= 6 && value !== 0; scale++) {
     const coefficient = nearest(value * powerOfTen(scale));
     if (abs(coefficient) < 1e15 && coefficient / powerOfTen(scale) === value)
@@ -90,7 +90,7 @@ function putDouble(out: usize, value: f64): usize {
 }
 
 // @inline
-function putDate(out: usize, date: u32): usize {
+export function putDate(out: usize, date: u32): usize {
   const year = date >> 9;
   const century = year / 100;
   const pairs = u64(century | ((year - century * 100) << 16)) | (u64(((date >> 5) & 15) | ((date & 31) << 16)) << 32);
@@ -101,7 +101,7 @@ function putDate(out: usize, date: u32): usize {
 }
 
 // @inline
-function putDateTime(out: usize, cell: usize, isInstant: bool): usize {
+export function putDateTime(out: usize, cell: usize, isInstant: bool): usize {
   const dateHour = load<u32>(cell, 4);
   const seconds = load<u32>(cell) / 1000000;
   const fraction = load<u32>(cell) - seconds * 1000000;

@@ -5,6 +5,8 @@ export { compareCells, compareRows, hashRows } from './compare';
 export { decodeColumn, refuseOtherValues, refuseSpecialCells } from './decode';
 export { keepFirstRows } from './first';
 export { formatRows, formattedRows } from './format';
+export { formatJsonRows } from './json-format';
+export { matchJsonLines } from './json-match';
 export {
   clearBytes,
   copyBytes,

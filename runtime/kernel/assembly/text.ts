@@ -105,7 +105,7 @@ export function textLength(cell: usize): i32 {
 }
 
 // @inline
-function sameBytes(a: usize, b: usize, bytes: usize): bool {
+export function sameBytes(a: usize, b: usize, bytes: usize): bool {
   for (let i: usize = 0; i < bytes; i += 16) {
     if (~matches(v128.load(a + i), v128.load(b + i)) & within(bytes - i)) return false;
   }

@@ -1,0 +1,15 @@
+import type { PortContext } from '../../../dsl/io/index.js';
+import type { Address } from '../../kernel/kernel.js';
+import type { Layout } from '../rows/layout.js';
+import type { Task } from '../tasks/task.js';
+
+/** Turns rows into a file's bytes. */
+export interface RowFormatter {
+  toBytes(rows: Address, count: number): Uint8Array;
+}
+
+/** What a built-in format may have beyond the public interface, to work on rows where they lie. */
+export interface KernelFormat<Options> {
+  /** Gives the same bytes as `encode`, which is used if this returns nothing. */
+  rowFormatter?(task: Task, layout: Layout, context: PortContext<Options>): RowFormatter | undefined;
+}
