@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import type { LineBlock, SourceFile } from '../../../dsl/io/index.js';
+import { lineRangesOf, type LineRange } from '../../formats/json-lines/ranges.js';
 import { lineBlocksOf } from '../../formats/line-blocks.js';
 import type { InputFile } from '../api.js';
 import { JobError } from '../job-error.js';
@@ -12,7 +13,7 @@ export class LocalSourceFile implements SourceFile {
   readonly name: string;
   readonly size: number;
   readonly isCompressed: boolean;
-  /** How far `stream` has got in the stored bytes. */
+  /** How far `stream` or `lineRanges` has got in the stored bytes. */
   streamed = 0;
 
   constructor(
@@ -60,5 +61,12 @@ export class LocalSourceFile implements SourceFile {
 
   lineBlocks(): AsyncIterable<LineBlock> {
     return lineBlocksOf(this.stream(), this.blockBytes);
+  }
+
+  async *lineRanges(): AsyncIterable<LineRange> {
+    for await (const range of lineRangesOf(this, this.blockBytes)) {
+      this.streamed = range.to ?? range.from;
+      yield range;
+    }
   }
 }

@@ -1,6 +1,7 @@
 import type { FileFormat, Intake, JsonLinesOptions, LineBlock, PortContext } from '../../../dsl/io/index.js';
-import { RowIntake } from '../../engine/ports/intake.js';
+import type { RowIntake } from '../../engine/ports/intake.js';
 import type { KernelFormat } from '../../engine/ports/kernel-format.js';
+import type { LocalSourceFile } from '../../engine/ports/source-file.js';
 import { JsonDocument } from '../json/document.js';
 import { whyNotJson } from '../json/format.js';
 import { oncePerPort, readerOf } from '../json/options.js';
@@ -8,33 +9,46 @@ import { recordWriter } from '../json/record-writer.js';
 import { jsonRowFormatter } from '../json/row-formatter.js';
 import { JsonError } from '../json/scan.js';
 import { Lines } from './lines.js';
-import { TemplateReader } from './template-reader.js';
+import type { LineRange } from './ranges.js';
+import { TemplateReader, type GeneralReader } from './template-reader.js';
 
 const writerOf = oncePerPort((context: PortContext<JsonLinesOptions>) => recordWriter(context, '', '\n'));
 const templateReaders = new WeakMap<Intake, TemplateReader>();
 
-export const jsonLinesFormat: FileFormat<JsonLinesOptions, LineBlock, Uint8Array> & KernelFormat<JsonLinesOptions> = {
+type JsonLinesFormat = FileFormat<JsonLinesOptions, LineBlock | LineRange, Uint8Array> & KernelFormat<JsonLinesOptions>;
+
+export const jsonLinesFormat: JsonLinesFormat = {
   name: 'jsonLines',
-  split: (file) => file.lineBlocks(),
-  read(_file, block, intake, context) {
-    const generally = (lines: LineBlock): void => readGenerally(lines, intake, context);
-    if (!(intake instanceof RowIntake)) return generally(block);
-    if (!templateReaders.has(intake)) templateReaders.set(intake, new TemplateReader(intake, context));
-    templateReaders.get(intake)!.read(block, generally);
+  split: (file) => (file.isCompressed ? file.lineBlocks() : (file as LocalSourceFile).lineRanges()),
+  read(file, part, intake, context) {
+    if (!templateReaders.has(intake)) {
+      const generally: GeneralReader = (bytes, firstLine) => readGenerally(bytes, firstLine, intake, context);
+      templateReaders.set(intake, new TemplateReader(intake as RowIntake, context, generally));
+    }
+    const reader = templateReaders.get(intake)!;
+    if ('bytes' in part) reader.readBlock(part);
+    else reader.readRange((file as LocalSourceFile).input, part);
   },
   encode: (batch, context) => writerOf(context)(batch),
   rowFormatter: (task, layout, context) => jsonRowFormatter(task, layout, context, '', '\n'),
   open: (file) => ({ write: (chunk) => file.write(chunk) }),
 };
 
-function readGenerally(block: LineBlock, intake: Intake, context: PortContext<JsonLinesOptions>): void {
-  const lines = new Lines(block);
+function readGenerally(
+  text: Uint8Array,
+  firstLine: () => number,
+  intake: Intake,
+  context: PortContext<JsonLinesOptions>,
+): void {
+  const lines = new Lines({ bytes: text, firstLine: 0 });
   const { numbers } = lines;
   const readLines = (first: number, end: number): boolean => {
     if (first === end) return true;
     const parsed = lines.parse(first, end);
     if (!parsed) return false;
-    readerOf(context).read(parsed.document, parsed.records, intake, (i) => ({ line: numbers[first + i] }));
+    readerOf(context).read(parsed.document, parsed.records, intake, (i) => ({
+      line: firstLine() + numbers[first + i],
+    }));
     parsed.document.release();
     return true;
   };
@@ -46,7 +60,7 @@ function readGenerally(block: LineBlock, intake: Intake, context: PortContext<Js
     const reason = faultOf(bytes);
     if (reason === undefined) return;
     readLines(first, index);
-    intake.reject(reason, { line, text: () => bytes.toString() });
+    intake.reject(reason, { line: firstLine() + line, text: () => bytes.toString() });
     first = index + 1;
   });
   readLines(first, numbers.length);

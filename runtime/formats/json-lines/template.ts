@@ -1,5 +1,6 @@
 import type { PortField } from '../../../dsl/io/index.js';
 import { JSON_BOOLEAN, JSON_FRACTION, JSON_INTEGER, JSON_NULL, JSON_STRING } from '../../kernel/abi.js';
+import { CR } from '../delimited/dialect.js';
 import { JsonDocument, MISSING, ROOT, type JsonNode } from '../json/document.js';
 import type { JsonRecordReader } from '../json/record-reader.js';
 import { JsonError, Kind, Word } from '../json/scan.js';
@@ -15,7 +16,6 @@ export interface Template {
 }
 
 const LONGEST_LINE_BYTES = 64 << 10;
-const CR = 0x0d;
 const KERNEL_KINDS = [
   [Kind.boolean, JSON_BOOLEAN],
   [Kind.integer, JSON_INTEGER],

@@ -120,7 +120,7 @@ function matchValue(start: usize, kinds: i32, range: usize, copyShift: usize): u
  * Matches up to `most` lines of UTF-8 that is followed by a zero, and returns how many. After the `blankCount` blanks
  * comes one that has only a literal. A line's entry starts with the address of the line, and so does the entry after
  * the last. A range is the byte before and the byte after a value's text, and that of null is empty, at its `n`. Text
- * with escapes is copied, `copyShift` bytes further on.
+ * with escapes is copied, to its own address plus `copyShift`.
  */
 export function matchJsonLines(
   at: usize,

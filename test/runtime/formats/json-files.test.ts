@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { expect } from 'chai';
 import { json, jsonLines } from '../../../dsl/index.js';
 import { copy, failure, place, read, write } from './harness.js';
@@ -25,6 +26,30 @@ describe('JSON Lines files', () => {
       expect(rejects.map(([, line]) => line)).to.eql(['2', '3', '4', '5', '7', '8']);
     });
   }
+
+  for (const lineEnd of ['\n', '\r\n', '\r'])
+    it(`numbers the lines of files that threads share, packed or not (${JSON.stringify(lineEnd)})`, async () => {
+      const lines = Array.from({ length: 300 }, (_, i) =>
+        JSON.stringify({ a: i % 97 ? i : 'x', b: 'y'.repeat(i % 90) }),
+      );
+      const from = jsonLines({ ...place('*'), rejects: { basePath: 'bad', resourcePattern: 'bad.csv', limit: 12 } });
+      const files = {
+        one: lines.join(lineEnd),
+        two: lines.join(lineEnd) + lineEnd,
+        'three.gz': gzipSync(lines.join(lineEnd)),
+      };
+      const { records, rejects } = await copy('a:int', { from, files, engine: 'tinyThreads' });
+      const thrice = (items) => [...items, ...items, ...items];
+      expect(records.map(Number)).to.eql(thrice([...lines.keys()].filter((i) => i % 97)));
+      expect(rejects.map(([, line]) => Number(line))).to.eql(thrice([1, 98, 195, 292]));
+    });
+
+  it('takes a line up to the limit, and names a longer one', async () => {
+    const text = (bytes) => `{"a":1}\n{"a":2,"b":"${'x'.repeat(bytes - 14)}"}\r\n{"a":3}\n`;
+    const plain = { ...as, engine: 'plain' };
+    expect(await read('a:int', text(16 << 20), {}, plain)).to.eql([['1'], ['2'], ['3']]);
+    expect(await failure(read('a:int', text(17 << 20), {}, plain))).to.match(/line 2: This line is longer than/);
+  });
 
   it('does not join lines that would be JSON together', async () => {
     const text = '{"a":1},{"a":2}\n{"a":3\n"b":4}\n';
