@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { utimesSync } from 'node:fs';
+import { readFileSync, utimesSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect } from 'chai';
@@ -37,6 +37,17 @@ describe('an incremental import', () => {
     await site.sumida(`state reset ${file}`);
     await site.run('changes -A least=0');
     expect(site.output()).to.have.length(2);
+  });
+
+  it('carries on from a watermark of format version 1', async () => {
+    const site = await new DatabaseSite().withTables();
+    const name = 'changes.main.source.watermark.json';
+    site.write({ [`state/${name}`]: readFileSync(new URL(`samples/v1/${name}`, import.meta.url), 'utf8') });
+    await site.sql(
+      "INSERT INTO changes VALUES (1, '2026-01-01T01:00:00Z'), (2, '2026-01-01T02:00:00Z'), (3, '2026-01-01T02:00:00Z')",
+    );
+    await site.run('changes -A least=0');
+    expect(site.output()).to.eql(['3,2026-01-01T02:00:00Z']);
   });
 
   it('tells a REST API where to start, and drops what it sends again', async () => {
