@@ -37,7 +37,7 @@ describe('S3 mounts', () => {
     expect(await site.files('out')).to.deep.equal({ [`out/${name}.csv`]: INPUT });
   });
 
-  it('unpacks by the name of a key, and gives its URL as @FileName', async () => {
+  it('unpacks by the name of a key, and gives the same @FileName as a local folder would', async () => {
     const site = await S3Site.open(['in', 'out'], {
       'in/2026/a.csv.gz': gzipSync(items('a,1')),
       'in/2026/04/b.csv': items('b,2'),
@@ -47,7 +47,7 @@ describe('S3 mounts', () => {
     expect(compiled.code, compiled.stderr).to.equal(0);
     await site.run('sources -B apps');
     expect(await site.files('out')).to.deep.equal({
-      'out/sources.csv': `name,source\nb,${site.url('in/2026/04/b.csv')}\na,${site.url('in/2026/a.csv.gz')}\n`,
+      'out/sources.csv': 'name,source\nb,in/2026/04/b.csv\na,in/2026/a.csv.gz\n',
     });
   });
 
