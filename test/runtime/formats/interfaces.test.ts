@@ -19,17 +19,16 @@ const exporter = (definition) => defineExporter({ name: 'target', ...definition 
 const numbers = (count) => Array.from({ length: count }, (_, i) => [String(i)]);
 const rejects = { ...place('bad.csv'), limit: 9 };
 
-describe('the example of docs/files.md', () => {
+describe('the example of docs/extending.md', () => {
   const site = new Site();
   const lines = (count, line) => Array.from({ length: count }, (_, i) => `${line(i)}\n`).join('');
   const run = (code = 0) => site.run('prices -B apps --threads 3', code);
   before(async () => {
-    const manual = fs.readFileSync(new URL('../../../docs/files.md', import.meta.url), 'utf8');
-    const section = manual.slice(manual.indexOf('## Your own formats'));
+    const manual = fs.readFileSync(new URL('../../../docs/extending.md', import.meta.url), 'utf8');
     site.write({
       'src/batch.ts': `import { Batch, BatchDescription, Decimal, Export, FlowDescription, Import, JobFlow, Model } from 'sumida';
         import type { In, Out } from 'sumida';
-        ${Array.from(section.matchAll(/```ts\n(.*?)```/gs), ([, code]) => code).join('\n')}
+        ${Array.from(manual.matchAll(/```ts\n(.*?)```/gs), ([, code]) => code).join('\n')}
         @Batch({ name: 'prices' }) export class Main extends BatchDescription { describe() { this.run(Prices).soon(); } }`,
       'in/new.csv': lines(400_000, (i) => `new${i},${i}.25`),
     });
