@@ -32,7 +32,13 @@ function requireArgument(key: string, type: ArgumentType = String): unknown {
   return value;
 }
 
-/** The arguments of the running batch, with `user`, `batch_id`, `flow_id` and `execution_id`. */
+/**
+ * The arguments of the running batch, with `user`, `batch_id`, `flow_id` and `execution_id`.
+ * @example
+ * ```ts
+ * const due = BatchContext.require('date', PlainDate).add({ days: 30 });
+ * ```
+ */
 export const BatchContext = {
   /** The argument, or null if it was not given. */
   get,
@@ -47,8 +53,12 @@ const reporter =
 
 /** Writes to the run's log. Even `error` only logs: throw to fail the jobflow. */
 export const Report = {
+  /** Logs a detail, which only `--log-level debug` shows. */
   debug: reporter('debug'),
+  /** Logs a message, followed by its cause if one is given. */
   info: reporter('info'),
+  /** Logs a warning. */
   warn: reporter('warn'),
+  /** Logs an error. The jobflow carries on. */
   error: reporter('error'),
 } as const;

@@ -13,7 +13,21 @@ export interface JobFlowOptions {
   readonly retry?: { readonly attempts: number; readonly delaySeconds?: number };
 }
 
-/** Marks a `FlowDescription` as a jobflow: a unit of work that publishes all of its outputs or none. */
+/**
+ * Marks a `FlowDescription` as a jobflow: a unit of work that publishes all of its outputs or none.
+ * @example
+ * ```ts
+ * @JobFlow({ name: 'copy' })
+ * class Copy extends FlowDescription {
+ *   @Import(csv({ basePath: 'in', resourcePattern: '${date}.csv' })) sales!: In<Sale>;
+ *   @Export(jsonLines({ basePath: 'out', resourcePattern: '${date}.jsonl' })) copies!: Out<Sale>;
+ *
+ *   describe(): void {
+ *     this.copies.add(this.sales);
+ *   }
+ * }
+ * ```
+ */
 export function JobFlow(options: JobFlowOptions): ClassDecorator {
   return (target, context?: unknown) => record('jobflow', target, context, options);
 }
@@ -36,7 +50,9 @@ export abstract class FlowDescription {
 
 /** A batch argument. */
 export interface ParameterOptions {
+  /** The name that `-A KEY=VALUE` gives it. */
   readonly key: string;
+  /** What it is for, as `-h` shows it. */
   readonly comment?: string;
   /** The default is true, unless there is a `default`. */
   readonly required?: boolean;
@@ -57,6 +73,7 @@ export interface RecordedParameter extends ParameterOptions {
 export interface BatchOptions {
   /** Names of letters, digits and `_`, joined by dots. */
   readonly name: string;
+  /** What it does, as `sumida list batch` shows it. */
   readonly comment?: string;
   /** Refuses an argument that the batch neither declares nor reads. The default is true. */
   readonly strict?: boolean;
@@ -64,7 +81,19 @@ export interface BatchOptions {
   readonly parameters?: readonly ParameterOptions[];
 }
 
-/** Marks a `BatchDescription` as a batch: what `yaess-batch` runs. */
+/**
+ * Marks a `BatchDescription` as a batch: what `yaess-batch` runs.
+ * @example
+ * ```ts
+ * @Batch({ name: 'nightly' })
+ * @Parameter({ key: 'date', type: PlainDate })
+ * class Nightly extends BatchDescription {
+ *   describe(): void {
+ *     this.run(Copy).soon();
+ *   }
+ * }
+ * ```
+ */
 export function Batch(options: BatchOptions): ClassDecorator {
   return (target, context?: unknown) => {
     record('batch', target, context, options);

@@ -1,6 +1,7 @@
 import type { ReportLevel } from './context.js';
 import { record, type Metadata } from './metadata.js';
 
+/** The names of the decorators that make a method an operator. */
 export type OperatorKind =
   | 'Update'
   | 'Convert'
@@ -67,7 +68,18 @@ function operator<Options extends object>(kind: OperatorKind): OperatorDecorator
 export const Update: OperatorDecorator = operator('Update');
 /** `(record: T): U` makes one new record from each. */
 export const Convert: OperatorDecorator = operator('Convert');
-/** `(record: T): 'a' | 'b'` sends each record to the output that it names. */
+/**
+ * `(record: T): 'a' | 'b'` sends each record to the output that it names.
+ * @example
+ * ```ts
+ * class Sizing {
+ *   @Branch
+ *   bySize(sale: Sale): 'large' | 'small' {
+ *     return sale.units >= 100 ? 'large' : 'small';
+ *   }
+ * }
+ * ```
+ */
 export const Branch: OperatorDecorator = operator('Branch');
 /** `(record: T, out: Result<U>, …): void` adds any number of records to each output. */
 export const Extract: OperatorDecorator = operator('Extract');
@@ -75,7 +87,18 @@ export const Extract: OperatorDecorator = operator('Extract');
 export const Logging: OperatorDecorator<LoggingOptions> = operator('Logging');
 /** `(master: Master<M>, record: T): boolean` sorts records into `found` and `missed`. */
 export const MasterCheck: OperatorDecorator<JoinOptions> = operator('MasterCheck');
-/** `(master: Master<M>, record: T): U` gives `joined` and `missed`. */
+/**
+ * `(master: Master<M>, record: T): U` gives `joined` and `missed`.
+ * @example
+ * ```ts
+ * class Naming {
+ *   @MasterJoin
+ *   named(@Key('store') store: Master<Store>, @Key('store') sale: Sale): Sale & { name: string } {
+ *     return { ...sale, name: store.name };
+ *   }
+ * }
+ * ```
+ */
 export const MasterJoin: OperatorDecorator<JoinOptions> = operator('MasterJoin');
 /** `(master: Master<M>, record: T): void` changes the record, and gives `updated` and `missed`. */
 export const MasterJoinUpdate: OperatorDecorator<JoinOptions> = operator('MasterJoinUpdate');
@@ -83,15 +106,48 @@ export const MasterJoinUpdate: OperatorDecorator<JoinOptions> = operator('Master
 export const MasterBranch: OperatorDecorator<JoinOptions> = operator('MasterBranch');
 /** `(group: List<T>, out: Result<U>, …): void` is called once for each key. */
 export const GroupSort: OperatorDecorator = operator('GroupSort');
-/** `(a: List<A>, b: List<B>, …, out: Result<U>, …): void` is called once for each key that any input has. */
+/**
+ * `(a: List<A>, b: List<B>, …, out: Result<U>, …): void` is called once for each key that any input has.
+ * @example
+ * ```ts
+ * class Activity {
+ *   @CoGroup
+ *   idle(@Key('store') stores: List<Store>, @Key('store') sales: List<Sale>, out: Result<Store>): void {
+ *     if (sales.length === 0) for (const store of stores) out.add(store);
+ *   }
+ * }
+ * ```
+ */
 export const CoGroup: OperatorDecorator = operator('CoGroup');
-/** `(group: Group<T>): U` makes one record from each group's aggregates. */
+/**
+ * `(group: Group<T>): U` makes one record from each group's aggregates.
+ * @example
+ * ```ts
+ * class Totals {
+ *   @Summarize
+ *   byStore(@Key('store') sales: Group<Sale>): { store: string; units: Int } {
+ *     return { store: sales.any('store'), units: sales.sum('units') };
+ *   }
+ * }
+ * ```
+ */
 export const Summarize: OperatorDecorator = operator('Summarize');
 /** `(left: T, right: T): void` merges each group into its first record, in the key's order. */
 export const Fold: OperatorDecorator<FoldOptions> = operator('Fold');
 /** `(record: T, a: Result<A>, b: Result<B>): void` takes each record apart. */
 export const Split: OperatorDecorator = operator('Split');
-/** `(a: View<A>, …): void` runs exactly once. If it throws, the jobflow publishes nothing. */
+/**
+ * `(a: View<A>, …): void` runs exactly once. If it throws, the jobflow publishes nothing.
+ * @example
+ * ```ts
+ * class Controls {
+ *   @Assert
+ *   someSales(sales: View<Sale>): void {
+ *     if (sales.length === 0) throw new Error('There are no sales.');
+ *   }
+ * }
+ * ```
+ */
 export const Assert: OperatorDecorator = operator('Assert');
 
 const marker =

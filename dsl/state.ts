@@ -16,7 +16,21 @@ export interface StateOptions {
   readonly generation: string;
 }
 
-/** Says where a `State<T>` property is kept: each generation is the file `basePath/GENERATION/resourcePattern`. */
+/**
+ * Says where a `State<T>` property is kept: each generation is the file `basePath/GENERATION/resourcePattern`.
+ * @example
+ * ```ts
+ * @JobFlow({ name: 'collect' })
+ * class Collect extends FlowDescription {
+ *   @Import(csv({ basePath: 'in', resourcePattern: '${date}.csv' })) sales!: In<Sale>;
+ *   @State(csv({ basePath: 'state', resourcePattern: 'all.csv' }), { generation: '${date}' }) all!: State<Sale>;
+ *
+ *   describe(): void {
+ *     this.all.next.add(confluent(this.all.previous, this.sales));
+ *   }
+ * }
+ * ```
+ */
 export function State(description: FileDescription, options: StateOptions): PropertyDecorator {
   return (target, port) => record('state', target, port, { port: String(port), description, options });
 }

@@ -52,7 +52,13 @@ export const iterate: <T, D>(
   options: { readonly max: number },
 ) => Source<D> = core('iterate');
 
-/** The first `count` records of each group, in the order given. Without `group`, the whole source is one group. */
+/**
+ * The first `count` records of each group, in the order given. Without `group`, the whole source is one group.
+ * @example
+ * ```ts
+ * const best = top(sales, 3, { group: ['store'], order: ['-units'] });
+ * ```
+ */
 export const top: <T>(
   source: Source<T>,
   count: number,
@@ -73,7 +79,13 @@ export interface Differences<T> {
   readonly unchanged: Source<T>;
 }
 
-/** Pairs two versions of a table by key, and compares the columns that are not ignored. A repeated key is an error. */
+/**
+ * Pairs two versions of a table by key, and compares the columns that are not ignored. A repeated key is an error.
+ * @example
+ * ```ts
+ * const { added, removed, changed, unchanged } = diff(oldStores, stores, { key: ['store'] });
+ * ```
+ */
 export const diff: <T>(
   before: Source<T>,
   after: Source<T>,
@@ -83,7 +95,13 @@ export const diff: <T>(
 /** `T` where the fields `K` are not null. */
 export type Present<T, K extends keyof T> = { [F in keyof T]: F extends K ? NonNullable<T[F]> : T[F] };
 
-/** Sends records in which none of the fields is null to `ok`, with their types narrowed, and others to `missing`. */
+/**
+ * Sends records in which none of the fields is null to `ok`, with their types narrowed, and others to `missing`.
+ * @example
+ * ```ts
+ * const { ok, missing } = notNull(sales, 'note');
+ * ```
+ */
 export const notNull: <T, K extends FieldOf<T>>(
   source: Source<T>,
   field: K,

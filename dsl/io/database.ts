@@ -31,7 +31,13 @@ export type ToTableOptions = TableOptions &
     | { readonly mode: 'upsert'; readonly key: readonly string[] }
   );
 
-/** Reads a table or a view. A jobflow's imports from one connection all see the same moment. */
+/**
+ * Reads a table or a view. A jobflow's imports from one connection all see the same moment.
+ * @example
+ * ```ts
+ * fromTable({ connection: 'erp', table: 'sales', where: 'sold_on = ${date}' });
+ * ```
+ */
 export function fromTable(options: FromTableOptions): Description<'importer', ImportOptions> {
   return { kind: 'importer', format: 'fromTable', options };
 }
@@ -41,7 +47,13 @@ export function fromQuery(options: FromQueryOptions): Description<'importer', Im
   return { kind: 'importer', format: 'fromQuery', options };
 }
 
-/** Writes to a table that exists. A jobflow's tables and files all commit together. */
+/**
+ * Writes to a table that exists. A jobflow's tables and files all commit together.
+ * @example
+ * ```ts
+ * toTable({ connection: 'books', table: 'stores', mode: 'upsert', key: ['store'] });
+ * ```
+ */
 export function toTable(options: ToTableOptions): Description<'exporter', ExportOptions> {
   return { kind: 'exporter', format: 'toTable', options };
 }

@@ -11,6 +11,7 @@ export interface Rejects {
 
 /** What every import takes. */
 export interface ImportOptions {
+  /** Sets rows that cannot be read aside. Without it, the first fails the jobflow. */
   readonly rejects?: Rejects;
   /** Reads only what is new since the jobflow last committed. */
   readonly incremental?: IncrementalFiles | IncrementalRecords;
@@ -67,7 +68,9 @@ export interface FrameRecord<Column> {
 
 /** The header and trailer records of a file: one of each, or several in their order. */
 export interface Frames<Column> {
+  /** Comes before the records. */
   readonly headerRecord?: FrameRecord<Column> | readonly FrameRecord<Column>[];
+  /** Comes after the records, and may hold their control totals. */
   readonly trailerRecord?: FrameRecord<Column> | readonly FrameRecord<Column>[];
 }
 

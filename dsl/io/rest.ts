@@ -62,6 +62,7 @@ export interface RestRequest {
   readonly url: string;
   /** The default is GET. */
   readonly method?: 'GET' | 'POST';
+  /** Query parameters by name. They are percent-encoded. */
   readonly query?: Readonly<Record<string, RestValue>>;
   /** For POST. It is sent as JSON. */
   readonly body?: RestBody;
@@ -71,6 +72,7 @@ export interface RestRequest {
   readonly records: string;
   /** For an API that leaves an empty list out, or sends null for it. */
   readonly omitsEmptyList?: boolean;
+  /** Without it, one page is read, and a `Link` to a next one is an error. */
   readonly paging?: RestPaging;
   /** The request is made once for each record of this one. */
   readonly parent?: RestParent;
@@ -86,7 +88,9 @@ export interface RestParent extends RestRequest {
 export interface RestOptions extends RestRequest, ImportOptions {
   /** The start of every `url`. Arguments in it are not encoded. */
   readonly baseUrl?: string | Variable;
+  /** Sent with every request, except to `otherOrigins`. */
   readonly headers?: Readonly<Record<string, RestValue>>;
+  /** Its token, password or key must be a `secret`. */
   readonly auth?: RestAuth;
   /** By field name, JSONPaths within a record. Any other field is the member of its name, in any case or spacing. */
   readonly fields?: Readonly<Record<string, string>>;
@@ -104,7 +108,18 @@ export interface RestOptions extends RestRequest, ImportOptions {
   readonly otherOrigins?: readonly (string | Variable)[];
 }
 
-/** Records from an HTTP API that answers in JSON. */
+/**
+ * Records from an HTTP API that answers in JSON.
+ * @example
+ * ```ts
+ * rest({
+ *   url: 'https://api.example.com/stores',
+ *   auth: { type: 'bearer', token: secret('STORES_TOKEN') },
+ *   records: '$.stores[*]',
+ *   paging: { type: 'link' },
+ * });
+ * ```
+ */
 export function rest(options: RestOptions): Description<'importer', RestOptions> {
   return { kind: 'importer', format: 'rest', options };
 }

@@ -6,7 +6,13 @@ import type { Int } from './types.js';
 /** What a Decimal computes with. A `number` stands for its shortest text, so `0.1` is exactly 0.1. */
 export type DecimalLike = Decimal | number | bigint;
 
-/** An exact, immutable decimal number of any size. It keeps its scale, and rounds only when told how. */
+/**
+ * An exact, immutable decimal number of any size. It keeps its scale, and rounds only when told how.
+ * @example
+ * ```ts
+ * Decimal.of('19.99').times(0.08).round(2, 'halfExpand'); // 1.60
+ * ```
+ */
 export class Decimal {
   /** @internal The digits without the point: a number exactly when it is a safe integer, and never -0. */
   declare readonly coefficient: number | bigint;

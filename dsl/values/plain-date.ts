@@ -16,7 +16,13 @@ import { formatDate, parseIso } from './iso.js';
 import { PlainDateTime } from './plain-date-time.js';
 import { hasTag, INSPECT, operatorError } from './tag.js';
 
-/** An immutable day in the years 1 to 9999, with no time and no zone. */
+/**
+ * An immutable day in the years 1 to 9999, with no time and no zone.
+ * @example
+ * ```ts
+ * PlainDate.from('2026-01-31').add({ months: 1 }); // 2026-02-28
+ * ```
+ */
 export class PlainDate extends CalendarDay {
   /** @internal year << 9 | month << 5 | day. */
   declare readonly packed: number;

@@ -73,5 +73,6 @@ export interface FolderLock {
   readonly staging: string;
   /** Throws if another machine has taken this run for dead. */
   assertHeld(): Promise<void>;
+  /** Unlocks the folder. */
   release(): Promise<void>;
 }

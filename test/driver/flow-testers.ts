@@ -29,7 +29,16 @@ export abstract class FlowTester<Inputs, Outputs> extends Tester implements Flow
   }
 }
 
-/** Runs one jobflow through the real compiler and engine, with test records in place of all its ports. */
+/**
+ * Runs one jobflow through the real compiler and engine, with test records in place of all its ports.
+ * @example
+ * ```ts
+ * const tester = new JobFlowTester(Copy);
+ * tester.input('sales').prepare([{ store: 'north', units: 3 }]);
+ * tester.output('copies').verify([{ units: 3 }]);
+ * await tester.runTest();
+ * ```
+ */
 export class JobFlowTester<Flow extends FlowDescription> extends FlowTester<InputsOf<Flow>, OutputsOf<Flow>> {
   readonly #flow: new () => Flow;
 
@@ -47,6 +56,7 @@ export class JobFlowTester<Flow extends FlowDescription> extends FlowTester<Inpu
 export interface TestFlow<Inputs, Outputs> {
   readonly inputs: { readonly [Name in keyof Inputs]: Class<Inputs[Name]> };
   readonly outputs: { readonly [Name in keyof Outputs]: Class<Outputs[Name]> };
+  /** Connects the inputs to the outputs, as a jobflow's `describe()` does. */
   describe(
     inputs: { readonly [Name in keyof Inputs]: In<NoInfer<Inputs[Name]>> },
     outputs: { readonly [Name in keyof Outputs]: Out<NoInfer<Outputs[Name]>> },

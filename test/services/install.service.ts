@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
-import { followTutorial, shell } from '../docs/tutorial.js';
+import { followTutorial, shell } from '../docs/follow.js';
 
 const checkout = fileURLToPath(new URL('../..', import.meta.url));
 
