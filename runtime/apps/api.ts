@@ -71,6 +71,8 @@ export interface FolderLock {
    * what is there, and after a crash the next run removes it.
    */
   readonly staging: string;
+  /** Whether a dead run's work had to be finished or undone first, which may have changed other folders too. */
+  readonly recovered: boolean;
   /** Throws if another machine has taken this run for dead. */
   assertHeld(): Promise<void>;
   /** Unlocks the folder. */

@@ -123,6 +123,7 @@ export class Job implements AppJob {
     await this.recovery.clear(lock.abandoned, claims);
     return {
       staging: join(WORK_FOLDER, `${lock.holder}.`),
+      recovered: lock.abandoned.length > 0,
       assertHeld: () => lock.assertHeld(),
       release: async () => void (this.locks.delete(lock) && (await lock.release())),
     };

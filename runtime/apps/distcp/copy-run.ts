@@ -15,9 +15,10 @@ import { factsOf, setAttributes } from './files.js';
 import { type Filter, isWorkFolder } from './filter.js';
 import { FolderWriter, hasWorkFolder } from './folder-writer.js';
 import { Ledger } from './ledger.js';
-import { listFolder } from './list-folder.js';
+import { listFolder, type Listing } from './list-folder.js';
 import { type Choices, type DistcpAction, makePlan, naming, type Plan } from './plan.js';
 import { Pacer, Pool } from './pool.js';
+import { setAsideUnchanged } from './set-aside.js';
 import { compareFiles, copyFiles, type Side } from './transfer.js';
 import type { Entry, Tree } from './tree.js';
 
@@ -58,8 +59,13 @@ export class CopyRun {
 
       const isNew = !isS3Url(to) && !fs.existsSync(to);
       if (!isS3Url(to)) hasWorkFolder(to);
+      // Taking the lock keeps only this thread busy, so the others can look at a local source meanwhile.
+      const early = isS3Url(from) ? undefined : this.list(from);
+      early?.catch(() => {});
       const lock = await job.lock(to);
-      const survey = await job.step('compare', 'file', (progress) => this.survey(progress, true));
+      const survey = await job.step('compare', 'file', (progress) =>
+        this.survey(progress, true, lock.recovered ? undefined : early),
+      );
       const top = isS3Url(from) || !survey.source.exists ? undefined : factsOf(fs.statSync(from));
       // What only the source's own folder keeps private must not lie open in the copy.
       if (isNew && top) fs.chmodSync(to, fs.statSync(to).mode & (top.mode | 0o7700) & 0o7777);
@@ -85,28 +91,25 @@ export class CopyRun {
     return new Bucket(this.s3, { bucket, key: key && `${key}/` }, this.job.signal, `${this.stem}.uploads.json`);
   }
 
-  private async list(side: Side): Promise<Tree> {
+  private async list(side: Side): Promise<Listing | Tree> {
     if (typeof side !== 'string') return side.list(this.filter);
     return listFolder(side, this.filter, await localStorage.realPath(this.job.home), this.pool);
   }
 
   /** Lists both sides at once. A fault of the source is told first. */
-  private async listBoth(recover: boolean): Promise<[source: Tree, target: Tree]> {
-    const listings = [this.list(this.sides.from), this.list(this.sides.to)];
+  private async listBoth(recover: boolean, begun = this.list(this.sides.from)): Promise<(Listing | Tree)[]> {
+    const listings = [begun, this.list(this.sides.to)];
     await Promise.allSettled(listings);
     const source = await listings[0];
     const inner = source.passedOver.filter(isWorkFolder).map((path) => dirname(join(this.from, path)));
     if (recover && (await this.job.awaitPublished(this.from, inner))) return this.listBoth(recover);
-    this.checkSource(source);
+    if (!source.exists && !this.choices.allowEmptySource)
+      throw new RefusedError(`There is nothing at the source ${this.from}. Check its name, or add -allowEmptySource.`);
     return [source, await listings[1]];
   }
 
   private checkSource(source: Tree): void {
     const { from, choices, job } = this;
-    if (!source.exists && !choices.allowEmptySource)
-      throw new RefusedError(`There is nothing at the source ${from}. Check its name, or add -allowEmptySource.`);
-    this.filter.dropBareFolders(source.entries);
-
     const ofKind = (wanted: Entry['kind']): string[] =>
       [...source.entries.values()].filter(({ kind }) => kind === wanted).map(({ path }) => path);
     if (source.unusable.length > 0) {
@@ -126,9 +129,13 @@ export class CopyRun {
       job.log('warn', naming('Left out', special, 'Pipes, sockets and devices have no contents to copy.'));
   }
 
-  private async survey(progress: Progress, recover: boolean): Promise<Survey> {
-    const [source, target] = await this.listBoth(recover);
+  private async survey(progress: Progress, recover: boolean, begun?: Promise<Listing | Tree>): Promise<Survey> {
+    const listings = this.listBoth(recover, begun);
     const ledger = (this.ledger = new Ledger(`${this.stem}.ledger`));
+    const [from, to] = await listings;
+    const [source, target] = setAsideUnchanged(from, to, ledger, Boolean(this.choices.preserve));
+    this.filter.dropBareFolders(source);
+    this.checkSource(source);
     const [differing, doubtful] = [new Set<string>(), [] as Entry[]];
     for (const file of source.entries.values()) {
       const there = target.entries.get(file.path);

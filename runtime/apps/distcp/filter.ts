@@ -1,13 +1,13 @@
 import { WORK_FOLDER } from '../../paths/walk.js';
 import { RefusedError } from '../../scheduler/errors.js';
-import { addAncestors, type Entry, parentOf } from './tree.js';
+import { addAncestors, parentOf, type Tree } from './tree.js';
 
 /** Decides what takes part, on both sides alike. */
 export interface Filter {
   /** Assumes that the folders above have passed. */
   admits(path: string, isFolder: boolean): boolean;
   /** With includes, drops the folders that are neither included nor hold something that is. */
-  dropBareFolders(entries: Map<string, Entry>): void;
+  dropBareFolders(tree: Tree): void;
 }
 
 type Matcher = (path: string, isFolder: boolean) => boolean;
@@ -29,7 +29,8 @@ async function matcherOf(globs: readonly string[]): Promise<Matcher | undefined>
   return (path, isFolder) => tests.some((test) => test(path, isFolder));
 }
 
-export const isWorkFolder = (path: string): boolean => path === WORK_FOLDER || path.endsWith(`/${WORK_FOLDER}`);
+const INNER_WORK_FOLDER = `/${WORK_FOLDER}`;
+export const isWorkFolder = (path: string): boolean => path === WORK_FOLDER || path.endsWith(INNER_WORK_FOLDER);
 
 export async function createFilter(includes: readonly string[], excludes: readonly string[]): Promise<Filter> {
   const [include, exclude] = [await matcherOf(includes), await matcherOf(excludes)];
@@ -38,9 +39,10 @@ export async function createFilter(includes: readonly string[], excludes: readon
   return {
     admits: (path, isFolder) =>
       !isWorkFolder(path) && !exclude?.(path, isFolder) && (isFolder || isIncluded(path, false)),
-    dropBareFolders(entries) {
+    dropBareFolders({ entries, setAside = [] }) {
       if (!include) return;
       const [needed, others] = [new Set<string>(), [] as string[]];
+      for (const path of setAside) addAncestors(needed, path);
       for (const { path, kind } of entries.values()) {
         if (kind !== 'directory' || isIncluded(path, true)) addAncestors(needed, path);
         else others.push(path);

@@ -9,7 +9,7 @@ import { uptime } from 'node:os';
 import { dirname } from 'node:path';
 import { pause } from '../../commit/lock.js';
 import { sha256 } from '../../plan/checksum.js';
-import type { Entry } from './tree.js';
+import { type Entry, PathFinder } from './tree.js';
 
 const LEDGER_FORMAT_VERSION = 1;
 /** Numbers for each pair: the source's version and the target's. */
@@ -41,14 +41,12 @@ const isSettled = (entry: Entry, time: number): boolean =>
 
 export class Ledger {
   private paths: readonly string[] = [];
-  /** A rerun mostly asks in the order of the record, and then no index need be made. */
-  private next = 0;
-  private index?: Map<string, number>;
   private versions = new Float64Array();
   private readonly probe = new Float64Array(WIDTH);
-  private readonly sources: Entry[] = [];
-  private readonly targets: Entry[] = [];
-  private added = 0;
+  private readonly finder: PathFinder;
+  /** The places of the old pairs that stay on record. */
+  private readonly kept: number[] = [];
+  private readonly added: [source: Entry, target: Entry][] = [];
   private latestWrite = 0;
 
   constructor(private readonly path: string) {
@@ -64,41 +62,46 @@ export class Ledger {
     } catch {
       // Missing or damaged: everything is compared.
     }
+    this.finder = new PathFinder(this.paths);
   }
 
   /** Whether these very versions are known to be the same. If so, they stay on record. */
   vouchesFor(source: Entry, target: Entry): boolean {
-    const place = this.paths[this.next] === source.path ? this.next : this.find(source.path);
+    const place = this.finder.find(source.path);
     if (place === undefined) return false;
-    this.next = place + 1;
     const at = place * WIDTH;
     putVersion(this.probe, 0, source);
     putVersion(this.probe, WIDTH / 2, target);
     for (let index = 0; index < WIDTH; index++) if (this.probe[index] !== this.versions[at + index]) return false;
-    this.keep(source, target);
+    this.kept.push(place);
     return true;
   }
 
   /** Notes two files that were read and found the same. `listed` is a time before either was listed. */
   addCompared(source: Entry, target: Entry, listed: number): void {
-    if (isSettled(source, listed) && isSettled(target, listed)) this.add(source, target);
+    if (isSettled(source, listed) && isSettled(target, listed)) this.added.push([source, target]);
   }
 
   /** Notes a copy that this run made. The target is locked until its tick is over: see `save`. */
   addCopied(source: Entry, target: Entry, listed: number): void {
     if (!isSettled(source, listed) || !isSettled(target, target.changed + TICK_MILLISECONDS + 1)) return;
     this.latestWrite = Math.max(this.latestWrite, target.changed);
-    this.add(source, target);
+    this.added.push([source, target]);
   }
 
   async save(): Promise<void> {
-    if (this.added === 0 && this.sources.length === this.paths.length) return;
-    const numbers = new Float64Array(this.sources.length * WIDTH);
-    const paths = this.sources.map((source, index) => {
-      putVersion(numbers, index * WIDTH, source);
-      putVersion(numbers, index * WIDTH + WIDTH / 2, this.targets[index]);
-      return source.path;
+    const { kept, added } = this;
+    if (added.length === 0 && kept.length === this.paths.length) return;
+    const numbers = new Float64Array((kept.length + added.length) * WIDTH);
+    const paths = kept.map((place, index) => {
+      numbers.set(this.versions.subarray(place * WIDTH, (place + 1) * WIDTH), index * WIDTH);
+      return this.paths[place];
     });
+    for (const [source, target] of added) {
+      putVersion(numbers, paths.length * WIDTH, source);
+      putVersion(numbers, paths.length * WIDTH + WIDTH / 2, target);
+      paths.push(source.path);
+    }
     const header: Header = { formatVersion: LEDGER_FORMAT_VERSION, written: Date.now(), paths };
     fs.mkdirSync(dirname(this.path), { recursive: true });
     fs.writeFileSync(
@@ -107,19 +110,5 @@ export class Ledger {
     );
     const left = this.latestWrite + TICK_MILLISECONDS - Date.now();
     if (left > 0) await pause(Math.min(left, TICK_MILLISECONDS));
-  }
-
-  private add(source: Entry, target: Entry): void {
-    this.added++;
-    this.keep(source, target);
-  }
-
-  private keep(source: Entry, target: Entry): void {
-    this.sources.push(source);
-    this.targets.push(target);
-  }
-
-  private find(path: string): number | undefined {
-    return (this.index ??= new Map(this.paths.map((known, place) => [known, place]))).get(path);
   }
 }

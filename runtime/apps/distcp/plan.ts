@@ -39,7 +39,7 @@ export function naming(heading: string, paths: readonly string[], advice: string
   return RefusedError.listing(heading, [...paths.slice(0, NAMES_SHOWN), ...more], advice).message;
 }
 
-function haveSameAttributes(source: Entry, target: Entry): boolean {
+export function haveSameAttributes(source: Entry, target: Entry): boolean {
   if (!source.mode && source.kind === 'directory') return true;
   // Times can be set to the microsecond only, and on some file systems to the second.
   const precision = target.changed % 1000 === 0 ? 2000 : 0.002;
@@ -62,7 +62,7 @@ export function makePlan(
 ): Plan {
   const actions: DistcpAction[] = [];
   const swaps: string[] = [];
-  let unchanged = 0;
+  let unchanged = source.setAside?.length ?? 0;
   let onBothSides = 0;
   const add = (kind: DistcpAction['kind'], { path, size, kind: what }: Entry): void =>
     void actions.push({ kind, path, size: what === 'file' && (kind === 'copy' || kind === 'update') ? size : 0 });
@@ -87,7 +87,8 @@ export function makePlan(
     );
 
   const removals = plannedRemovals(source, target, new Set(swaps), choices, flat, onBothSides < target.entries.size);
-  const holdsAnything = (): boolean => [...source.entries.values()].some(({ kind }) => kind !== 'directory');
+  const holdsAnything = (): boolean =>
+    unchanged > 0 || [...source.entries.values()].some(({ kind }) => kind !== 'directory');
   if (removals.some(({ kind }) => kind === 'delete') && !choices.allowEmptySource && !holdsAnything()) {
     throw new RefusedError(
       'The source has no files to copy, so -delete would empty the target. If that is meant, add -allowEmptySource.',

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { createRequire } from 'node:module';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Worker } from 'node:worker_threads';
@@ -47,10 +48,7 @@ class Helper {
     const threads = createRequire(import.meta.url)('#bin/threads.cjs') as { takeWorker(kind: 'distcp'): Worker };
     this.worker = threads.takeWorker('distcp');
     this.worker.on('message', (failure: string | undefined) => this.waiting.shift()?.(failure));
-    this.worker.on('error', ({ message }: Error) => {
-      this.crash = message;
-      for (const answer of this.waiting.splice(0)) answer(message);
-    });
+    this.worker.on('error', ({ message }: Error) => this.fail(message));
   }
 
   /** Gives a message if it failed. */
@@ -61,7 +59,13 @@ class Helper {
   }
 
   close(): void {
+    this.fail('Stopped.');
     void this.worker.terminate();
+  }
+
+  private fail(message: string): void {
+    this.crash = message;
+    for (const answer of this.waiting.splice(0)) answer(message);
   }
 }
 
@@ -69,24 +73,24 @@ class Helper {
 export class Pool {
   private readonly threads: number;
   private readonly workers: Helper[] = [];
+  private readonly closing = new AbortController();
+  /** Stops the tasks, when the job is stopped or the pool closed. */
+  readonly signal: AbortSignal;
 
-  constructor(
-    threads: number,
-    readonly signal: AbortSignal,
-  ) {
+  constructor(threads: number, jobSignal: AbortSignal) {
+    this.signal = AbortSignal.any([jobSignal, this.closing.signal]);
+    // Each batch of a listing listens.
+    setMaxListeners(0, this.signal);
     this.threads = Math.min(threads, MOST_THREADS);
-  }
-
-  /** Starts the threads that this many small files will want. */
-  expect(files: number): Helper[] {
-    return this.start(Math.min(this.threads - 1, Math.floor(files / FILES_WORTH_A_THREAD)));
   }
 
   async run(task: Task, { large, onProgress, onEnd }: TaskOptions): Promise<void> {
     this.signal.throwIfAborted();
     const count = task.paths.length;
     if (count === 0) return;
-    const workers = large ? this.start(Math.min(this.threads, count)) : this.expect(count);
+    const workers = this.start(
+      large ? Math.min(this.threads, count) : Math.min(this.threads - 1, Math.floor(count / FILES_WORTH_A_THREAD)),
+    );
     const shared: SharedTask = {
       task,
       chunk: large ? 1 : Math.min(LARGEST_CHUNK, Math.ceil(count / this.threads / 16)),
@@ -116,18 +120,15 @@ export class Pool {
   }
 
   close(): void {
+    this.closing.abort();
     for (const worker of this.workers.splice(0)) worker.close();
   }
 
-  private async workHere(shared: SharedTask): Promise<string | undefined> {
+  private async workHere(shared: SharedTask): Promise<undefined> {
     const [share, pacer] = [work(shared), new Pacer(this.signal)];
     // What only this thread can do comes first.
     await pacer.giveWay();
-    for (;;) {
-      const step = share.next();
-      if (step.done) return step.value;
-      if (pacer.due) await pacer.giveWay();
-    }
+    while (!share.next().done) if (pacer.due) await pacer.giveWay();
   }
 
   private start(count: number): Helper[] {

@@ -56,24 +56,35 @@ function perform({ task, rows }: SharedTask, index: number, check: () => void): 
   }
 }
 
-/** One thread's share. It yields after each file, and returns a message if it was the first to fail. */
-export function* work(shared: SharedTask): Generator<void, string | undefined> {
+/** Returns false if the task is to stop. Throws only if this thread is the first to fail. */
+function performAll(shared: SharedTask, start: number, end: number, check: () => void): boolean {
+  const { task, counters } = shared;
+  for (let index = start; index < end; index++) {
+    try {
+      check();
+      perform(shared, index, check);
+    } catch (error) {
+      if (Atomics.exchange(counters, STOP, 1)) return false;
+      const verb = task.kind === 'stat' ? 'list' : task.kind;
+      throw new JobError(`Cannot ${verb} ${task.paths[index]}: ${describeError(error)}`);
+    }
+  }
+  Atomics.add(counters, DONE, end - start);
+  return true;
+}
+
+/** One thread's share. It yields after each file that it opens, or each chunk that it only looks at. */
+export function* work(shared: SharedTask): Generator<void, void> {
   const { task, chunk, counters } = shared;
+  const step = task.kind === 'stat' ? chunk : 1;
   const check = (): void => {
     if (Atomics.load(counters, STOP)) throw new JobError('Stopped.');
   };
   for (let start; (start = Atomics.add(counters, NEXT, chunk)) < task.paths.length;) {
-    for (let index = start; index < Math.min(start + chunk, task.paths.length); index++) {
-      try {
-        check();
-        perform(shared, index, check);
-      } catch (error) {
-        if (Atomics.exchange(counters, STOP, 1)) return undefined;
-        return `Cannot ${task.kind === 'stat' ? 'list' : task.kind} ${task.paths[index]}: ${describeError(error)}`;
-      }
-      Atomics.add(counters, DONE, 1);
+    const end = Math.min(start + chunk, task.paths.length);
+    for (let index = start; index < end; index += step) {
+      if (!performAll(shared, index, Math.min(index + step, end), check)) return;
       yield;
     }
   }
-  return undefined;
 }

@@ -31,6 +31,8 @@ export interface Tree {
   readonly passedOver: readonly string[];
   /** Names that cannot be a file's path: odd keys, and names that are not UTF-8. */
   readonly unusable: readonly string[];
+  /** Files that are the same in the target, and so are among the entries of neither. */
+  readonly setAside?: readonly string[];
   /** When the listing began. */
   readonly time: number;
 }
@@ -41,6 +43,21 @@ export const parentOf = (path: string): string => path.slice(0, Math.max(0, path
 /** Adds the folders above a path, without the top, to a set that was filled in this way. */
 export function addAncestors(folders: Set<string>, path: string): void {
   for (let folder = parentOf(path); folder && !folders.has(folder); folder = parentOf(folder)) folders.add(folder);
+}
+
+/** Finds places in a list. It is mostly asked in the list's own order, and then needs no index. */
+export class PathFinder {
+  private next = 0;
+  private index?: Map<string, number>;
+
+  constructor(private readonly paths: readonly string[]) {}
+
+  find(path: string): number | undefined {
+    if (this.paths[this.next] === path) return this.next++;
+    const place = (this.index ??= new Map(this.paths.map((known, at) => [known, at]))).get(path);
+    if (place !== undefined) this.next = place + 1;
+    return place;
+  }
 }
 
 export const NO_FACTS: Facts = { size: 0, modified: 0, changed: 0, inode: 0, mode: 0, uid: 0, gid: 0 };

@@ -60,6 +60,18 @@ describe('distcp between local folders', () => {
     }
   });
 
+  it('counts unchanged files as being there, for the globs and for the check on an empty source', async () => {
+    site.write({ ...many(2100, 'file '), 'from/deep/er/y.csv': '2' });
+    await sleep(30);
+    await run(mirror('from', 'to'));
+    site.write({ 'to/extra.csv': '' });
+    const rerun = await run(mirror('from', 'to').include('*.csv'));
+    expect([lines(rerun), rerun.value.unchanged, filesRead(rerun)]).to.eql([['delete extra.csv'], 1, 0]);
+    fs.chmodSync(site.path('to/3/3'), 0o600);
+    site.write({ 'from/6/2099': 'FILE 2099' });
+    expect(lines(await run(mirror('from', 'to')))).to.eql(['attributes 3/3', 'update 6/2099']);
+  });
+
   it('compares the bytes if its record is damaged, or older than the last boot', async () => {
     await sleep(30);
     await run(plain());
