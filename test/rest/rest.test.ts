@@ -149,6 +149,7 @@ describe('rest', () => {
       ['a 500 to a POST', 'search', status(500), 1, 'set repeatable: true'],
       ['too long a wait', 'plain', status(429, { 'retry-after': tomorrow }), 1, 'raise retry.maxDelaySeconds'],
       ['a page that is not JSON', 'plain', () => '<html>', 1, 'is not JSON. Byte 1'],
+      ['too large a response', 'plain', () => ' '.repeat(2 ** 28 + 1), 1, 'over the limit of 256 MiB'],
       ['endless redirects', 'plain', status(302, { location: '/items' }), 6, 'redirected more than 5'],
       ['silence', 'impatient', () => undefined, undefined, 'silent for 0.3 s. That was the last'],
     ]) {

@@ -11,6 +11,7 @@ import type { Tokenizer } from './tokenizer.js';
 export const HEADER_SEARCH_BYTES = 1 << 20;
 /** So many rows of titles and notes may stand above it. */
 export const MOST_TITLE_ROWS = 50;
+const SEARCH_LIMITS = `A header must follow at most ${MOST_TITLE_ROWS} rows, and end in the first ${HEADER_SEARCH_BYTES >> 20} MiB.`;
 export const SEPARATORS = [',', ';', '\t', '|'];
 
 /** How one file is laid out. It is plain data. */
@@ -100,7 +101,8 @@ export function findHeading(search: HeaderSearch, first: Address, end: Address, 
     0,
     `The header lacks ${wanted(closest?.missing ?? columns)}, which ${search.model} needs.` +
       `${found ? ` It has: ${found.join(', ')}.` : ''} Correct the header, give the field the file's name with ` +
-      '@Column, name the separator or the charset, or set header: false if there is none.',
+      '@Column, name the separator or the charset, or set header: false if there is none.' +
+      (searchedEnd < end ? ` ${SEARCH_LIMITS}` : ''),
   );
 }
 

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type { jsonpath, JSONPathQuery } from 'json-p3';
+import { JobError } from '../../engine/job-error.js';
 import { MISSING, ROOT, type JsonDocument, type JsonNode } from './document.js';
 import { Kind } from './scan.js';
 
@@ -94,7 +95,15 @@ export class JsonPath {
       return entries.get(node)!.get(step)!;
     };
     const matches = query.lazyQuery(JSON.parse(document.sourceOf(root)));
-    return Array.from(matches, ({ location }) => location.reduce<JsonNode>(enter, root));
+    try {
+      return Array.from(matches, ({ location }) => location.reduce<JsonNode>(enter, root));
+    } catch (error) {
+      if (!(error instanceof library().JSONPathRecursionLimitError)) throw error;
+      const { maxRecursionDepth } = query.environment;
+      throw new JobError(
+        `The '..' in ${this.text} meets the limit of ${maxRecursionDepth} levels. Give the whole path.`,
+      );
+    }
   }
 }
 
