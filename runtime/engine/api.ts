@@ -25,6 +25,18 @@ export interface InputFile {
   /** What `@FileName` gives, the same wherever the root is. The default is `path`. */
   readonly name?: string;
   readonly size: number;
+  /** Set for an object. Its path is an `s3://` URL, which only an engine that `readsObjects` takes. */
+  readonly etag?: string;
+  /** Set if a cluster's task reads only a share of a plain delimited file. */
+  readonly slice?: Slice;
+}
+
+/** The records that end after `from`, up to `to`. Where the first starts, and on which line, is guessed unless given. */
+export interface Slice {
+  readonly from: number;
+  readonly to: number;
+  readonly start?: number;
+  readonly line?: number;
 }
 
 /** A record as the canonical text of each of its model's fields, in order. */
@@ -36,7 +48,13 @@ export type Input =
 
 export type Output =
   /** The engine writes below `directory`, which exists and is empty. `pattern` has its arguments filled in. */
-  | { readonly kind: 'files'; readonly directory: string; readonly pattern: string }
+  | {
+      readonly kind: 'files';
+      readonly directory: string;
+      readonly pattern: string;
+      /** Where other machines can leave their parts of it: a folder or an `s3://` URL that goes with the transaction. */
+      readonly parts?: string;
+    }
   /** The records come back in the result. */
   | { readonly kind: 'records' };
 
@@ -104,6 +122,8 @@ export type EngineEvent =
 export type ReportEvent = EngineEvent & { readonly kind: 'report' };
 
 export interface Engine {
+  /** Whether it takes inputs in S3 as they are, rather than local copies. */
+  readonly readsObjects: boolean;
   /**
    * Runs a jobflow when subscribed to, and ends with `executed` or a `JobError`. Unsubscribing stops the work, even
    * inside an endless loop, and the engine can still run other jobflows.

@@ -49,8 +49,9 @@ export class ExchangeSink {
 
   add(rows: Address, count: number): void {
     if (this.lane === KEEP_ORDINALS) return this.write(rows, count, 0, KEEP_ORDINALS);
-    if (this.morsel !== this.task.morsel) {
-      this.morsel = this.task.morsel;
+    const current = this.task.setting.rank ?? this.task.morsel;
+    if (this.morsel !== current) {
+      this.morsel = current;
       // From 1, so that no ordinal is zero, which marks a new entry of the combiner.
       this.position = 1;
     }

@@ -10,6 +10,17 @@ const SORT_BYTES_A_ROW = 32;
 const SORT_COUNTS_BYTES = 16 << 10;
 const KEPT_BYTES = 32 << 20;
 
+/** Lays segments side by side from `start` on, still packed, and returns their end. */
+export function copySegments({ kernel, bytes: memory }: Heap, segments: readonly Segment[], start: Address): Address {
+  let end = start;
+  for (const { file, position, bytes } of segments) {
+    if (file === IN_MEMORY) kernel.copyBytes(end, position, bytes);
+    else if (readFully(file, memory, end, bytes, position) < bytes) throw new Error('A spill file was cut short.');
+    end += bytes;
+  }
+  return end;
+}
+
 /** Brings segments into working memory, where they stay until the next load. */
 export class Loader {
   /** The list of the rows. */
@@ -44,21 +55,15 @@ export class Loader {
   }
 
   load(segments: readonly Segment[]): this {
-    const { kernel, bytes: memory } = this.heap;
     this.bytes = totalBytes(segments);
     const start = this.data.reserve(this.bytes);
-    let end = start;
-    for (const { file, position, bytes } of segments) {
-      if (file === IN_MEMORY) kernel.copyBytes(end, position, bytes);
-      else if (readFully(file, memory, end, bytes, position) < bytes) throw new Error('A spill file was cut short.');
-      end += bytes;
-    }
+    const end = copySegments(this.heap, segments, start);
 
     const listBytes = (Math.ceil(this.bytes / this.layout.stride) + 1) * 4;
     this.rows = this.lists.reserve(3 * listBytes);
     this.hashes = this.rows + listBytes;
     this.starts = this.hashes + listBytes;
-    this.count = kernel.unpackRows(start, end, this.shape, this.rows);
+    this.count = this.heap.kernel.unpackRows(start, end, this.shape, this.rows);
     return this;
   }
 

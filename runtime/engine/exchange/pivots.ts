@@ -27,10 +27,14 @@ export function inLots(task: Task, segments: readonly Segment[]): Segment[][] {
   return coalesce(sizes, task.tuning.loadBytes).map((range) => segments.slice(...range));
 }
 
-/** Returns a writer whose runs hold the pivots, in order. */
-export function choosePivots(task: Task, scope: Scope, { layout, key, segments }: Sortable): RunWriter {
+/** Returns a writer whose runs hold the pivots, in order. If the rows are a sample, `bytes` is what it stands for. */
+export function choosePivots(
+  task: Task,
+  scope: Scope,
+  { layout, key, segments }: Sortable,
+  bytes = totalBytes(segments),
+): RunWriter {
   const { heap, tuning } = task;
-  const bytes = totalBytes(segments);
   const wanted = Math.min(MOST_PIVOTS, Math.ceil((2 * bytes) / tuning.loadBytes));
   const loader = new Loader(scope, layout);
   const picked = scope.list(1);

@@ -40,7 +40,9 @@ export function writesDirectly(format: Format, { pattern }: Output & { kind: 'fi
 /** How many morsels each of an input's files is cut into, if it is read directly. */
 export function morselCounts(input: Input, { morselBytes, batchRows }: Tuning): number[] {
   if (input.kind === 'records') return [Math.ceil(input.records.length / batchRows)];
-  return input.files.map(({ size }) => Math.max(1, Math.ceil(size / morselBytes)));
+  return input.files.map(({ size, slice }) =>
+    Math.max(1, Math.ceil((slice ? slice.to - slice.from : size) / morselBytes)),
+  );
 }
 
 /** Lines and records can only be numbered by a thread that has seen all those before. */

@@ -28,7 +28,7 @@ export class Exchanges {
   }
 
   /** Each task's runs are in order, and sorting is stable, so those of an `ordered` exchange end up in theirs. */
-  collect(results: readonly TaskResult[]): void {
+  collect(results: readonly Pick<TaskResult, 'runs'>[]): void {
     for (const [key, runs] of results.flatMap((result) => Object.entries(result.runs))) {
       const id = Number(key);
       this.runs.set(
@@ -151,21 +151,26 @@ export class Exchanges {
     );
   }
 
-  /** Divides a sort that is worth sharing into ranges of values, which threads can then sort apart. */
-  private divide(exchange: ExchangeId): Observable<unknown> {
+  /**
+   * Divides a sort that is worth sharing into ranges of values, which threads can then sort apart. A cluster's tasks
+   * each have a share of the rows, and get the same ranges from the same `sample` of them all.
+   */
+  divide(exchange: ExchangeId, sample?: readonly Run[]): Observable<unknown> {
     const runs = this.runsOf(exchange);
     const ranges = this.lotsOf(runs);
-    return this.phases.run({ kind: 'choosePivots', exchange, runs }, 1).pipe(
-      concatMap(([{ runs: chosen }]) =>
-        this.phases.run({ kind: 'divide', exchange, runs, ranges, pivots: chosen[exchange] }, ranges.length).pipe(
-          tap((results) => {
-            freeRuns(this.heap.allocator, chosen[exchange]);
-            this.closeFilesOf(chosen[exchange]);
-            this.dropRuns(exchange, true);
-            this.collect(results);
-          }),
+    return this.phases
+      .run({ kind: 'choosePivots', exchange, runs: sample ?? runs, standsFor: sample && Infinity }, 1)
+      .pipe(
+        concatMap(([{ runs: chosen }]) =>
+          this.phases.run({ kind: 'divide', exchange, runs, ranges, pivots: chosen[exchange] }, ranges.length).pipe(
+            tap((results) => {
+              freeRuns(this.heap.allocator, chosen[exchange]);
+              this.closeFilesOf(chosen[exchange]);
+              this.dropRuns(exchange, true);
+              this.collect(results);
+            }),
+          ),
         ),
-      ),
-    );
+      );
   }
 }

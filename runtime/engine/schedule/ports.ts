@@ -12,9 +12,9 @@ import type { ChunksNotice, Destination, Feed, PartAnswer, Setting, TaskResult }
 import { inRunContext } from '../tasks/run-context.js';
 import { UserClasses } from '../tasks/user-classes.js';
 import type { ChunkedExport } from './chunked-export.js';
-import type { Session } from './executor.js';
 import { ExportFile, type OpenExport } from './export-file.js';
 import { inTurn } from './in-turn.js';
+import type { Workspace } from './machine.js';
 import type { OpenFiles } from './open-files.js';
 import type { PartQueue } from './part-queue.js';
 import type { Phases } from './phases.js';
@@ -45,15 +45,14 @@ export class Ports {
   private readonly exports = new Map<string, OpenExport>();
   private readonly chunked: ChunkedExport[] = [];
   private readonly waiting = new Set<() => void>();
+  private readonly threads: number;
   private reading: { readonly queue: PartQueue; readonly bytes: number; count: number } | undefined;
 
   constructor(
-    private readonly execution: Execution,
-    { setting, notify }: Session,
-    scope: Scope,
-    files: OpenFiles,
-    private readonly threads: number,
+    private readonly execution: Pick<Execution, 'inputs' | 'outputs' | 'connectors'>,
+    { setting, notify, scope, files, threads }: Workspace,
   ) {
+    this.threads = threads;
     this.inputs = new Map(Object.entries(execution.inputs));
     this.host = {
       setting,
@@ -94,7 +93,7 @@ export class Ports {
   prepare({ steps: [head] }: Stage): Observable<never> {
     if (head.kind !== 'import') return EMPTY;
     const port = importPortOf(this.host.setting.jobflow, head);
-    const input = this.filterFiles(port);
+    const input = this.chooseInput(port);
     if (input?.kind === 'records' || (input && readsDirectly(port.format, input.files))) return EMPTY;
     return defer(async () => {
       const { PartQueue } = await import('./part-queue.js');
@@ -140,9 +139,12 @@ export class Ports {
     for (const output of this.chunked) output.receive(notice);
   }
 
-  noteDone({ steps }: Stage, results: readonly TaskResult[]): void {
+  noteRead(results: readonly TaskResult[]): void {
     this.reading?.queue.checkTotals(results);
     this.reading = undefined;
+  }
+
+  noteWritten({ steps }: Stage, results: readonly TaskResult[]): void {
     for (const step of steps) if (step.kind === 'export') this.exports.get(step.port)!.noteWritten(step, results);
   }
 
@@ -173,7 +175,8 @@ export class Ports {
     await Promise.all(this.chunked.map((output) => output.abandon()));
   }
 
-  private filterFiles(port: ImportPort): Input | undefined {
+  /** A port's input, less the files that its `filterFile` leaves out. A connector has none. */
+  chooseInput(port: ImportPort): Input | undefined {
     const { code, inContext } = this.host;
     const input = this.inputs.get(port.name);
     const filter = optionsOf(port.format, code).filterFile as ((name: string) => boolean) | undefined;

@@ -21,6 +21,11 @@ export interface Setting {
   readonly plain: boolean;
   readonly tuning: Tuning;
   readonly spillDirectory: string;
+  /**
+   * Set for a cluster's task: its place among those of its stage. It stands for the morsel in every ordinal, so that a
+   * task that is done again numbers its rows alike, however it cuts its morsels.
+   */
+  readonly rank?: number;
 }
 
 /** From the first up to, but not including, the second. */
@@ -89,7 +94,13 @@ export type Work =
   | StageWork
   /** Moves the runs of a `sorted` exchange into partitions of ascending values. */
   | (ExchangeWork & { readonly kind: 'divide'; readonly pivots: readonly Run[] })
-  | { readonly kind: 'choosePivots'; readonly exchange: ExchangeId; readonly runs: readonly Run[] }
+  /** `standsFor` is given if the runs are only a sample of so many bytes. */
+  | {
+      readonly kind: 'choosePivots';
+      readonly exchange: ExchangeId;
+      readonly runs: readonly Run[];
+      readonly standsFor?: number;
+    }
   /** Without a table in memory to fill, it makes pages. */
   | (ExchangeWork & { readonly kind: 'buildTable'; readonly table?: StoredTable & { kind: 'resident' } })
   | { readonly kind: 'clear'; readonly block: Block; readonly pieceBytes: number }
@@ -170,6 +181,17 @@ export interface ChunksNotice {
   readonly backlog: Int32Array;
 }
 
+/** What reading a `Slice` has shown so far. */
+export interface Edges {
+  /** Where its first record was taken to start, and where its last one ends. */
+  readonly start?: number;
+  readonly end?: number;
+  /** How many lines end before `end`: from `start` on or, for a file's first slice, in all. */
+  readonly lines?: number;
+  /** Whether an error or a reject has used a line's number. */
+  readonly namesLines?: true;
+}
+
 /** A task's line to the scheduling thread. */
 export interface Link {
   /** False if the task runs on that very thread. */
@@ -181,6 +203,7 @@ export interface Link {
 /** What a task says while it runs. Spill files are closed by the scheduling thread, which outlives any task. */
 export type Notice =
   | ChunksNotice
+  | { readonly kind: 'edges'; readonly edges: Edges }
   | { readonly kind: 'reached'; readonly port: string; readonly watermark: Watermark }
   | { readonly kind: 'report'; readonly level: ReportLevel; readonly message: string }
   | { readonly kind: 'fileOpened' | 'fileUnused'; readonly file: number };

@@ -43,11 +43,16 @@ async function prepare(task: Task, work: Work): Promise<(morsel: number) => unkn
     case 'choosePivots': {
       const { loader, key } = sortedInput(task, work.exchange);
       return () =>
-        (result.runs[work.exchange] = choosePivots(task, scope, {
-          layout: loader.layout,
-          key,
-          segments: work.runs,
-        }).runs);
+        (result.runs[work.exchange] = choosePivots(
+          task,
+          scope,
+          {
+            layout: loader.layout,
+            key,
+            segments: work.runs,
+          },
+          work.standsFor,
+        ).runs);
     }
     case 'divide': {
       const { loader, key } = sortedInput(task, work.exchange);

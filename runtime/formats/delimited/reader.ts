@@ -8,6 +8,7 @@ import { LineError } from '../line-blocks.js';
 import { LONGEST_RECORD_BYTES, whyUnfinished } from './dialect.js';
 import { findHeading, HEADER_SEARCH_BYTES, type Heading } from './header.js';
 import { RecordParser } from './record-parser.js';
+import { SliceEdges } from './slice-edges.js';
 import { TextFile } from './text-file.js';
 
 /** Read ahead of a morsel in the hope that it holds the start of the morsel's first record. */
@@ -26,6 +27,7 @@ export class DelimitedReader {
   private readonly buffer: Region;
   private readonly parser: RecordParser;
   private file: TextFile | undefined;
+  private edges: SliceEdges | undefined;
   private heading!: Heading;
 
   constructor(
@@ -52,15 +54,15 @@ export class DelimitedReader {
 
   private readMorsel(file: TextFile, part: number, handover: Address): void {
     const { morsels, morsel, tuning } = this.admission.task;
-    const { heading } = this;
-    const { size } = file.input;
-    const from = part * tuning.morselBytes;
-    const to = Math.min(from + tuning.morselBytes, size);
+    const { heading, edges } = this;
+    const { size, slice } = file.input;
+    const from = (slice?.from ?? 0) + part * tuning.morselBytes;
+    const to = Math.min(from + tuning.morselBytes, slice?.to ?? size);
     if (to <= heading.dataStart) return morsels.publish(handover, 1);
 
     const guess = Math.max(heading.dataStart, from - LEAD_IN_BYTES);
     let end = file.load(guess, to);
-    const leftOver = part === 0 ? 0 : morsels.await(handover - 4, morsel - 1) - 1;
+    const leftOver = part === 0 ? from - (edges?.start ?? 0) : morsels.await(handover - 4, morsel - 1) - 1;
     const first = Math.max(heading.dataStart, from - leftOver);
     if (first < guess) end = file.load(first, to);
 
@@ -69,9 +71,11 @@ export class DelimitedReader {
     const isStuck = to === size ? recordsEnd < end : end - recordsEnd > LONGEST_RECORD_BYTES;
     if (!isStuck) morsels.publish(handover, end - recordsEnd + 1);
 
-    this.parser.parse(start, recordsEnd, () => file.lineAt(first));
+    edges?.pass(start, recordsEnd);
+    const lines = edges ?? file;
+    this.parser.parse(start, recordsEnd, () => lines.lineAt(first));
     if (isStuck)
-      throw new LineError(file.lineAt(file.positionOf(recordsEnd)), whyUnfinished(to === size, heading.dialect));
+      throw new LineError(lines.lineAt(file.positionOf(recordsEnd)), whyUnfinished(to === size, heading.dialect));
   }
 
   private open(input: InputFile): TextFile {
@@ -94,6 +98,7 @@ export class DelimitedReader {
     this.heading = within(USUAL_HEADER_BYTES) ?? within(HEADER_SEARCH_BYTES)!;
     admission.startFile(input);
     parser.use(this.heading);
+    this.edges = input.slice && new SliceEdges(task, file, this.heading.dataStart, parser.tokenizer);
     return file;
   }
 }

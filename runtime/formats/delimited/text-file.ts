@@ -55,6 +55,11 @@ export class TextFile {
     this.task.notify({ kind: 'fileUnused', file: this.file });
   }
 
+  /** Says which line a position is on, so that nothing before it has to be read. */
+  countFrom(position: number, line: number): void {
+    [this.counted, this.line] = [position, line];
+  }
+
   /** Counts line ends by reading again, so that reading costs nothing for them unless a line has to be named. */
   lineAt(position: number): number {
     this.line += this.linesBetween(this.counted, position);
