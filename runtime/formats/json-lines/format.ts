@@ -8,9 +8,13 @@ import { oncePerPort, readerOf } from '../json/options.js';
 import { recordWriter } from '../json/record-writer.js';
 import { jsonRowFormatter } from '../json/row-formatter.js';
 import { JsonError } from '../json/scan.js';
+import { LineError } from '../line-blocks.js';
 import { Lines } from './lines.js';
 import type { LineRange } from './ranges.js';
 import { TemplateReader, type GeneralReader } from './template-reader.js';
+
+/** A bracket before an object, or alone. A stray line such as `[INFO] started` is only a bad row. */
+const ARRAY_START = /^\[\s*([{\]]|$)/;
 
 const writerOf = oncePerPort((context: PortContext<JsonLinesOptions>) => recordWriter(context, '', '\n'));
 const templateReaders = new WeakMap<Intake, TemplateReader>();
@@ -42,6 +46,9 @@ function readGenerally(
 ): void {
   const lines = new Lines({ bytes: text, firstLine: 0 });
   const { numbers } = lines;
+  const opensArray = numbers.length > 0 && ARRAY_START.test(lines.bytesOf(0).toString('latin1', 0, 100));
+  if (opensArray && firstLine() === 1 && !readerOf(context).mayTakeArrays)
+    throw new LineError(0, 'It is one JSON array, and not a record on each line. Read it with json().');
   const readLines = (first: number, end: number): boolean => {
     if (first === end) return true;
     const parsed = lines.parse(first, end);

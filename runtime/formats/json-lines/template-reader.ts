@@ -77,7 +77,7 @@ export class TemplateReader {
     if (to === undefined)
       throw new LineError(
         file.lineAt(from),
-        `This line is longer than the limit of ${LONGEST_RECORD_BYTES >> 20} MiB.`,
+        `This line is longer than the limit of ${LONGEST_RECORD_BYTES >> 20} MiB. If the file is one JSON array, read it with json().`,
       );
     const end = file.load(from, to);
     this.read(file.addressOf(from), end, () => file.lineAt(from));

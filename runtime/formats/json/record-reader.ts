@@ -44,6 +44,11 @@ export class JsonRecordReader {
     this.ends = fields.map(() => new Int32Array(BATCH_RECORDS));
   }
 
+  /** Whether a field's path could lead into a record that is an array. */
+  get mayTakeArrays(): boolean {
+    return this.places.some((place) => 'text' in place && typeof place.steps?.[0] !== 'string');
+  }
+
   /** By field, its node in the record. Undefined if a path may depend on values, and not on shape alone. */
   findByShape(document: JsonDocument, record: JsonNode): Int32Array | undefined {
     if (this.places.some((place) => 'text' in place && !place.steps)) return undefined;

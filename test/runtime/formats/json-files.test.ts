@@ -44,6 +44,19 @@ describe('JSON Lines files', () => {
       expect(rejects.map(([, line]) => Number(line))).to.eql(thrice([1, 98, 195, 292]));
     });
 
+  it('sends an array to json(), however it is laid out, unless the paths are for arrays', async () => {
+    const from = jsonLines({ ...place('*'), rejects: { basePath: 'bad', resourcePattern: 'bad.csv', limit: 9 } });
+    for (const text of [
+      '[{"a":1},{"a":2}]',
+      '\ufeff[\r\n{"a":1},\r\n{"a":2}\r\n]\r\n',
+      '\n [ {"a":1},\n{"a":2} ]',
+      '[]',
+    ])
+      for (const files of [{ data: text }, { 'data.gz': gzipSync(text) }])
+        expect(await failure(copy('a:int', { from, files }))).to.match(/one JSON array.*json\(\)/);
+    expect(await read('a:int', '[{"a":1}]\n[{"a":2}]\n', { fields: { a: '$[0].a' } }, as)).to.eql([['1'], ['2']]);
+  });
+
   it('takes a line up to the limit, and names a longer one', async () => {
     const text = (bytes) => `{"a":1}\n{"a":2,"b":"${'x'.repeat(bytes - 14)}"}\r\n{"a":3}\n`;
     const plain = { ...as, engine: 'plain' };
