@@ -1,6 +1,6 @@
 // Builds dist/. Name steps to run only those: node scripts/build.js bundles
 import { execFileSync } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { resolve as resolvePath } from 'node:path';
 import { build } from 'esbuild';
@@ -49,19 +49,42 @@ const bundleCommands = () =>
     external: ['json-p3', 'ohm-js', 'typescript', 'esbuild', 'ajv', 'fast-csv', '@viz-js/viz'],
   });
 
-const bundleLibrary = () =>
-  build({
-    ...common,
-    entryPoints: {
-      index: 'dsl/index.ts',
-      routines: 'dsl/routines/index.ts',
-      run: 'runtime/index.ts',
-      testing: 'test/driver/index.ts',
-    },
-    format: 'esm',
-    splitting: true,
-    packages: 'external',
-  });
+const LIBRARY_ENTRIES = {
+  index: './dsl/index.ts',
+  routines: './dsl/routines/index.ts',
+  run: './runtime/index.ts',
+  testing: './test/driver/index.ts',
+};
+
+/**
+ * The library is one CommonJS file, whose parts are evaluated on first use, behind a small ES module for each entry
+ * point. As ES modules that import each other lazily, it would be loaded twice over wherever a loader such as tsx turns
+ * some imports into require(), and each copy would fail to know the other's classes.
+ */
+async function bundleLibrary() {
+  const shared = { ...common, packages: 'external' };
+  const parts = Object.entries(LIBRARY_ENTRIES).map(([name, path]) => `exports.${name} = () => require('${path}');`);
+  const [{ metafile }] = await Promise.all([
+    build({ ...shared, entryPoints: LIBRARY_ENTRIES, format: 'esm', write: false, metafile: true }),
+    build({
+      ...shared,
+      stdin: { contents: parts.join('\n'), resolveDir: '.' },
+      outdir: undefined,
+      outfile: 'dist/library.cjs',
+      define: { 'import.meta.url': '__filename' },
+      supported: { 'dynamic-import': false },
+    }),
+  ]);
+  for (const name of Object.keys(LIBRARY_ENTRIES)) {
+    const path = `dist/${name}.js`;
+    const library = "createRequire(import.meta.url)('./library.cjs')";
+    const names = metafile.outputs[path].exports.join(', ');
+    await writeFile(
+      path,
+      `import { createRequire } from 'node:module';\nexport const { ${names} } = ${library}.${name}();\n`,
+    );
+  }
+}
 
 /** The routines again, for compiled batches: `loadBundle` evaluates this on first use, with its own value classes. */
 const bundleRoutines = () =>
