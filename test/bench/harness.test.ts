@@ -1,5 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
@@ -13,14 +12,14 @@ import { sumida } from './peers/sumida.js';
 import { ledger } from './workloads/ledger.js';
 import { pricing } from './workloads/pricing.js';
 import { oracleOf } from './workloads/workload.js';
+import { scratchFolder } from '../scratch.js';
 
 describe('the benchmark', () => {
   let scratch, out;
   beforeEach(() => {
-    scratch = mkdtempSync(join(tmpdir(), 'sumida-bench-test-'));
+    scratch = scratchFolder('bench-test');
     out = join(scratch, 'out');
   });
-  afterEach(() => rmSync(scratch, { recursive: true }));
 
   function file(name, text) {
     writeFileSync(join(scratch, name), text);

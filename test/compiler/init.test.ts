@@ -1,16 +1,15 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
+import { scratchFolder } from '../scratch.js';
 
 const dslc = fileURLToPath(new URL('../../bin/dslc.cjs', import.meta.url));
 
 describe('dslc init', () => {
   let cwd;
-  beforeEach(() => (cwd = mkdtempSync(join(tmpdir(), 'sumida-init-'))));
-  afterEach(() => rmSync(cwd, { recursive: true }));
+  beforeEach(() => (cwd = scratchFolder('init')));
 
   const init = (...words) => spawnSync(process.execPath, [dslc, 'init', ...words], { cwd, encoding: 'utf8' });
   const read = (name) => readFileSync(join(cwd, name), 'utf8');

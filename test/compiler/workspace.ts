@@ -1,20 +1,16 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as sumida from '../../dsl/index.js';
+import { scratchFolder } from '../scratch.js';
 
 const TYPES = ['Group', 'GroupView', 'In', 'List', 'Master', 'Out', 'Result', 'Source', 'View'];
 
 /** One line that imports the whole DSL. */
 export const IMPORTS = `import { ${[...Object.keys(sumida), ...TYPES.map((name) => `type ${name}`)].join(', ')} } from 'sumida';`;
 
-const made: string[] = [];
-process.on('exit', () => made.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
-
 /** A folder with these files, outside any package, which goes when the tests end. */
 export function workspace(files: Record<string, string>): string {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'sumida-compiler-')));
-  made.push(folder);
+  const folder = scratchFolder('compiler');
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), text);

@@ -1,12 +1,12 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { chownSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { connect } from '../../runtime/connectors/database/connection.js';
 import { freePorts } from './free-ports.js';
+import { atExit, scratchFolder } from '../scratch.js';
 
 export interface DatabaseServer {
   /** As sumida.json has it. */
@@ -32,7 +32,7 @@ async function start(
   signal: NodeJS.Signals,
   commands: (data: string, port: number) => [setUp: string[], serve: string[]],
 ): Promise<DatabaseServer> {
-  const folder = mkdtempSync(join(tmpdir(), `sumida-${about.type}-`));
+  const folder = scratchFolder(about.type);
   const owner = account();
   if (owner) chownSync(folder, owner.uid, owner.gid);
   const [port] = await freePorts(1);
@@ -42,11 +42,10 @@ async function start(
   const server = spawn(serve[0], serve.slice(1), { ...options, stdio: 'ignore' });
   const exited = once(server, 'exit');
   const kill = (): void => void server.kill(signal);
-  process.once('exit', kill);
+  atExit(kill);
   const stop = async (): Promise<void> => {
     kill();
     await exited;
-    rmSync(folder, { recursive: true, force: true });
   };
 
   const connection = { ...about, host: '127.0.0.1', port };

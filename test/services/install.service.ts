@@ -1,9 +1,9 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { followTutorial, shell } from '../docs/follow.js';
+import { scratchFolder } from '../scratch.js';
 
 const checkout = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -17,13 +17,12 @@ describe('the packed package, outside the checkout', () => {
     });
 
   before('follow the tutorial word for word', () => {
-    top = mkdtempSync(join(tmpdir(), 'sumida-install-'));
+    top = scratchFolder('install');
     project = join(top, 'project');
     mkdirSync(project);
     shell(checkout, 'npm pack --pack-destination "$TOP"; mv "$TOP"/*.tgz "$TOP/sumida.tgz"', { TOP: top });
     followTutorial(project, run);
   });
-  after(() => rmSync(top, { recursive: true }));
 
   it('brings no driver, cloud SDK or native build', () => {
     const { peerDependencies } = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8'));

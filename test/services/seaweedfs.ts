@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { openSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { S3 as Sdk } from '@aws-sdk/client-s3';
@@ -9,6 +8,7 @@ import { S3 } from '../../runtime/s3/client.js';
 import { clientConfig } from '../../runtime/s3/settings.js';
 import { toolPath } from '../bench/harness/tools.js';
 import { freePorts } from './free-ports.js';
+import { atExit, scratchFolder } from '../scratch.js';
 
 export interface SeaweedFs {
   readonly endpoint: string;
@@ -20,12 +20,13 @@ export interface SeaweedFs {
   stop(): Promise<void>;
 }
 
-const PORT_FLAGS = ['s3', 'master', 'volume', 'filer'].flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
+const PARTS = ['s3', 'master', 'volume', 'filer'];
+const PORT_FLAGS = PARTS.flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
 
 /** Starts a server of its own on loopback, and resolves once that takes writes. */
 export async function startSeaweedFs(): Promise<SeaweedFs> {
   const weed = toolPath('seaweedfs', 'weed');
-  const folder = mkdtempSync(join(tmpdir(), 'sumida-seaweedfs-'));
+  const folder = scratchFolder('seaweedfs');
   const ports = await freePorts(PORT_FLAGS.length);
   const endpoint = `http://127.0.0.1:${ports[0]}`;
   const env = {
@@ -53,8 +54,12 @@ export async function startSeaweedFs(): Promise<SeaweedFs> {
   });
   const exited = once(server, 'exit');
   // It ignores SIGTERM for many seconds, and has nothing worth saving.
-  const kill = () => server.kill('SIGKILL');
-  process.on('exit', kill);
+  const kill = () => {
+    server.kill('SIGKILL');
+    // No flag moves these.
+    PARTS.forEach((part, index) => rmSync(`/tmp/seaweedfs-${part}-grpc-${ports[2 * index + 1]}.sock`, { force: true }));
+  };
+  atExit(kill);
 
   const bucket = 'sumida';
   const s3 = await S3.connect({ environment: env });
@@ -63,8 +68,6 @@ export async function startSeaweedFs(): Promise<SeaweedFs> {
     s3.close();
     kill();
     await exited;
-    process.off('exit', kill);
-    rmSync(folder, { recursive: true, force: true });
   };
 
   for (const deadline = Date.now() + 90_000; ; await pause(200)) {

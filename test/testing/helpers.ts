@@ -1,9 +1,9 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as xlsx from '@e965/xlsx';
 import { expect } from 'chai';
 import { FlowPartTester } from 'sumida/testing';
+import { scratchFolder } from '../scratch.js';
 
 /** The message with which a test fails. */
 export const failureOf = (tester): Promise<string> =>
@@ -26,11 +26,10 @@ export function comparing(model, actual, expected, ...rules) {
   return tester;
 }
 
-/** Makes files in a folder that lasts for the surrounding `describe`. */
+/** Makes files in a new folder for the surrounding `describe`. */
 export function scratchFiles() {
   let folder;
-  before(() => (folder = mkdtempSync(join(tmpdir(), 'sumida-testing-'))));
-  after(() => rmSync(folder, { recursive: true }));
+  before(() => (folder = scratchFolder('testing')));
   const path = (name) => join(folder, name);
   const file = (name, content) => (writeFileSync(path(name), content), path(name));
   const workbook = (name, sheets, date1904 = false) => {

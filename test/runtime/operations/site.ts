@@ -1,21 +1,18 @@
 import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
-import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
+import { atExit, scratchFolder } from '../../scratch.js';
 
 export const here = dirname(fileURLToPath(import.meta.url));
 export const bin = (name) => join(here, '../../../bin', `${name}.cjs`);
 
-const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'sumida-operations-')));
+const scratch = scratchFolder('operations');
 fs.chmodSync(scratch, 0o755);
 const children = new Set<ReturnType<typeof spawn>>();
-process.on('exit', () => {
-  for (const child of children) child.kill('SIGKILL');
-  fs.rmSync(scratch, { recursive: true, force: true });
-});
+atExit(() => children.forEach((child) => child.kill('SIGKILL')));
 
 /** The batches of project/, compiled once for all the tests. */
 export function batchapps() {

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { createServer } from 'node:http';
-import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect } from 'chai';
 import { resolveSettings } from '../../../runtime/config/settings.js';
 import { Scratch } from '../../../runtime/s3/scratch.js';
 import { openStores } from '../../../runtime/storage/stores.js';
+import { scratchFolder } from '../../scratch.js';
 
 describe('a bucket that denies access', () => {
   const server = createServer((_request, response) =>
@@ -41,7 +41,7 @@ describe('a bucket that denies access', () => {
 
 describe('scratch folders', () => {
   it('are private, and take the place of those from before a restart', () => {
-    const parent = fs.mkdtempSync(join(tmpdir(), 'sumida-scratch-'));
+    const parent = scratchFolder('scratch');
     const [stale, beating] = ['sumida-s3-a_otherboot_1_1', 'sumida-s3-b_otherboot_1_1'];
     for (const name of [stale, beating, 'unrelated']) fs.mkdirSync(join(parent, name));
     for (const name of [stale, 'unrelated']) fs.utimesSync(join(parent, name), 0, 0);
@@ -50,6 +50,5 @@ describe('scratch folders', () => {
     expect(fs.statSync(dirname(scratch.newFolder())).mode & 0o777).to.equal(0o700);
     scratch.remove();
     expect(fs.readdirSync(parent)).to.have.members([beating, 'unrelated']);
-    fs.rmSync(parent, { recursive: true });
   });
 });
