@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
@@ -26,7 +27,7 @@ describe('the library under a loader', () => {
         AWS_SECRET_ACCESS_KEY: 'secret-key',
         AWS_EC2_METADATA_DISABLED: 'true',
       };
-      const printed = execFileSync(process.execPath, ['--import', import.meta.resolve('tsx'), 'main.ts'], {
+      const printed = execFileSync(process.execPath, [createRequire(import.meta.url).resolve('tsx/cli'), 'main.ts'], {
         cwd,
         env,
         encoding: 'utf8',
