@@ -3,8 +3,10 @@ import type { EngineOptions } from './api.js';
 const KiB = 1 << 10;
 const MiB = 1 << 20;
 
-/** The rest of the 2 GiB is left for working buffers. Past this, records rest in the system's file cache. */
+/** The rest of the 2 GiB is left for working buffers. Past this, records rest in the annex. */
 const LARGEST_BUDGET = 1536 * MiB;
+
+export const annexBytesOf = ({ memory }: EngineOptions): number => Math.max(0, memory - LARGEST_BUDGET);
 
 /** The sizes that decide speed and memory. None of them can change a result. */
 export interface Tuning {
@@ -19,6 +21,8 @@ export interface Tuning {
   readonly runBytes: number;
   /** How much is sorted at a time, unless one partition is larger. */
   readonly loadBytes: number;
+  /** Groups are sorted and read in pieces of about this size, which stay in the processor's cache meanwhile. */
+  readonly pieceBytes: number;
   /** A load up to this size is taken into memory without asking whether the budget has room. */
   readonly certainLoadBytes: number;
   /** The unit in which groups and tables too large for memory are read back. */
@@ -26,6 +30,8 @@ export interface Tuning {
   /** A list longer than this is not turned into objects all at once, if its method cannot tell. */
   readonly arrayRows: number;
   readonly outputBufferBytes: number;
+  /** A thread holds this much of an output before it waits for an earlier morsel to end. */
+  readonly waitingOutputBytes: number;
   /** For each thread's table of partial aggregates. */
   readonly combinerBytes: number;
   /** For all the lookup tables of a jobflow. */
@@ -44,16 +50,19 @@ export function tune({ memory, threads, tinyPages }: EngineOptions): Tuning {
   if (tinyPages) {
     return {
       ...shares,
+      ...(memory > LARGEST_BUDGET && { restingBytes: 0 }),
       batchRows: 3,
       batchBytes: 4 * KiB,
       morselBytes: 61,
       partBytes: 61,
       runBytes: 300,
       loadBytes: 300,
+      pieceBytes: 100,
       certainLoadBytes: 600,
       pageRows: 2,
       arrayRows: 2,
       outputBufferBytes: 100,
+      waitingOutputBytes: 400,
       combinerBytes: 0,
       budgetBytes: 0,
     };
@@ -66,10 +75,12 @@ export function tune({ memory, threads, tinyPages }: EngineOptions): Tuning {
     partBytes: 512 * KiB,
     runBytes: threadShare(0.02, 256 * KiB, 4 * MiB),
     loadBytes: 512 * KiB,
+    pieceBytes: 256 * KiB,
     certainLoadBytes: threadShare(0.05, MiB, 16 * MiB),
     pageRows: 256,
     arrayRows: 20_000,
-    outputBufferBytes: threadShare(0.02, 512 * KiB, 4 * MiB),
+    outputBufferBytes: MiB,
+    waitingOutputBytes: threadShare(0.1, MiB, 64 * MiB),
     combinerBytes: threadShare(0.2, MiB, 96 * MiB),
     budgetBytes,
   };

@@ -28,9 +28,9 @@ const link: Link = {
   },
 };
 
-parentPort!.once('message', ({ memory, module, thread, backlog }: WorkerData) => {
+parentPort!.once('message', ({ memory, module, annex, thread, backlog }: WorkerData) => {
   reports = backlog;
-  const heap = new Heap(memory, module, thread);
+  const heap = new Heap(memory, module, thread, annex);
   parentPort!.on('message', (message: ToWorker) => void receive(heap, message));
   send({ kind: 'ready' });
 });

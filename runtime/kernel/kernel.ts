@@ -30,6 +30,18 @@ export interface Kernel {
   partitionRows(start: Address, ends: Address, hashes: Address, count: number, out: Address, index: Address): void;
   unpackRows(start: Address, end: Address, shape: Address, list: Address): number;
   gatherRows(rows: Address, count: number, shape: Address, out: Address): void;
+  moveRows(rows: Address, count: number, stride: number, out: Address): void;
+  leastHash(hashes: Address, count: number, flip: number): number;
+  listByHash(
+    rows: Address,
+    hashes: Address,
+    count: number,
+    least: number,
+    shift: number,
+    pieces: number,
+    out: Address,
+    starts: Address,
+  ): void;
 
   sortRows(
     rows: Address,

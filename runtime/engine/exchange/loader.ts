@@ -1,5 +1,6 @@
 import type { Address } from '../../kernel/kernel.js';
 import { readFully } from '../file-io.js';
+import { isShelf } from '../memory/annex.js';
 import type { Heap } from '../memory/heap.js';
 import type { Region, Scope } from '../memory/scope.js';
 import type { Layout } from '../rows/layout.js';
@@ -9,12 +10,22 @@ import { IN_MEMORY, totalBytes, type Segment } from './runs.js';
 const SORT_BYTES_A_ROW = 32;
 const SORT_COUNTS_BYTES = 16 << 10;
 const KEPT_BYTES = 32 << 20;
+/** A piece with a group this large would not stay in the cache anyway. */
+const LARGEST_MOVED_BYTES = 1 << 20;
+
+/** Piece n holds the rows for which `(hash - least) >>> shift` is n. */
+export interface Cuts {
+  readonly least: number;
+  readonly shift: number;
+  readonly pieces: number;
+}
 
 /** Lays segments side by side from `start` on, still packed, and returns their end. */
-export function copySegments({ kernel, bytes: memory }: Heap, segments: readonly Segment[], start: Address): Address {
+export function copySegments({ kernel, annex, bytes: memory }: Heap, segments: readonly Segment[], start: Address): Address {
   let end = start;
   for (const { file, position, bytes } of segments) {
     if (file === IN_MEMORY) kernel.copyBytes(end, position, bytes);
+    else if (isShelf(file)) memory.set(annex.view(file, position, bytes), end);
     else if (readFully(file, memory, end, bytes, position) < bytes) throw new Error('A spill file was cut short.');
     end += bytes;
   }
@@ -37,6 +48,8 @@ export class Loader {
   private readonly data: Region;
   private readonly lists: Region;
   private readonly work: Region;
+  private readonly cutLists: Region;
+  private readonly piece: Region;
 
   constructor(
     scope: Scope,
@@ -47,11 +60,13 @@ export class Loader {
     this.data = scope.region();
     this.lists = scope.region();
     this.work = scope.region();
+    this.cutLists = scope.region();
+    this.piece = scope.region();
   }
 
   /** The working memory that loading and sorting so many bytes takes. */
   memoryFor(bytes: number): number {
-    return bytes + Math.ceil(bytes / this.layout.stride) * (SORT_BYTES_A_ROW + 12);
+    return bytes + Math.ceil(bytes / this.layout.stride) * (SORT_BYTES_A_ROW + 16);
   }
 
   load(segments: readonly Segment[]): this {
@@ -70,6 +85,28 @@ export class Loader {
   hash({ terms, groupTerms }: RowKey): this {
     this.heap.kernel.hashRows(this.rows, this.count, terms, groupTerms, this.hashes);
     return this;
+  }
+
+  /** The least and the greatest of the rows' hashes. */
+  hashBounds(): [least: number, most: number] {
+    const { kernel } = this.heap;
+    return [kernel.leastHash(this.hashes, this.count, 0) >>> 0, ~kernel.leastHash(this.hashes, this.count, -1) >>> 0];
+  }
+
+  /** Cuts the hashed rows into pieces, and returns how to make one of them the loader's rows. */
+  cut({ least, shift, pieces }: Cuts): (piece: number) => this {
+    const { heap, layout } = this;
+    const listed = this.cutLists.reserve((this.count + pieces + 1) * 4);
+    const starts = listed + this.count * 4;
+    heap.kernel.listByHash(this.rows, this.hashes, this.count, least, shift, pieces, listed, starts);
+    return (piece) => {
+      this.rows = listed + heap.item(starts, piece) * 4;
+      this.count = heap.item(starts, piece + 1) - heap.item(starts, piece);
+      const bytes = this.count * layout.stride;
+      if (bytes <= LARGEST_MOVED_BYTES)
+        heap.kernel.moveRows(this.rows, this.count, layout.stride, this.piece.reserve(bytes));
+      return this;
+    };
   }
 
   sort(key: RowKey): this {
@@ -94,5 +131,6 @@ export class Loader {
     if (this.data.capacity <= KEPT_BYTES) return;
     this.data.release();
     this.lists.release();
+    this.cutLists.release();
   }
 }

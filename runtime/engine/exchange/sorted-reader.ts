@@ -18,6 +18,9 @@ export function sortedInput(task: Task, id: ExchangeId): SortedInput {
   return { loader: new Loader(task.scope, layout), key: rowKey(task.scope, layout, keyOf(exchange)) };
 }
 
+/** With fewer, cutting costs more than it saves. */
+const FEWEST_PIECES = 4;
+
 type SegmentsByInput = readonly (readonly Segment[])[];
 
 export interface GroupVisitor {
@@ -35,8 +38,8 @@ export function readGroups(
   visitor: GroupVisitor,
 ): void {
   if (fitsInMemory(task, inputs, segments)) {
-    inputs.forEach(({ loader, key }, i) => loader.load(segments[i]).sort(key));
-    visitor.wholeGroups();
+    inputs.forEach(({ loader }, i) => loader.load(segments[i]));
+    visitLoaded(task, inputs, visitor);
     for (const { loader } of inputs) loader.done();
   } else if (inputs[0].key.groupTerms === 0) {
     visitor.largeGroup(segments);
@@ -45,6 +48,25 @@ export function readGroups(
       if (allEqual && !fitsInMemory(task, inputs, part)) visitor.largeGroup(part);
       else readGroups(task, inputs, part, visitor);
     });
+  }
+}
+
+/** Sorted rows are read in no order of their addresses, so a load that is larger than the cache is cut up first. */
+function visitLoaded({ tuning }: Task, inputs: readonly SortedInput[], visitor: GroupVisitor): void {
+  const wanted = inputs.reduce((sum, { loader }) => sum + loader.bytes, 0) / tuning.pieceBytes;
+  if (wanted <= FEWEST_PIECES || inputs[0].key.groupTerms === 0) {
+    for (const { loader, key } of inputs) loader.sort(key);
+    return visitor.wholeGroups();
+  }
+  const bounds = inputs.map(({ loader, key }) => loader.hash(key).hashBounds());
+  const least = Math.min(...bounds.map(([hash]) => hash));
+  const span = Math.max(...bounds.map(([, hash]) => hash)) - least;
+  const shift = Math.max(0, Math.round(Math.log2(span / wanted)));
+  const pieces = (span >>> shift) + 1;
+  const takers = inputs.map(({ loader }) => loader.cut({ least, shift, pieces }));
+  for (let piece = 0; piece < pieces; piece++) {
+    inputs.forEach(({ key }, i) => takers[i](piece).sort(key));
+    if (inputs.some(({ loader }) => loader.count > 0)) visitor.wholeGroups();
   }
 }
 

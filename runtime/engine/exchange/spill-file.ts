@@ -1,38 +1,66 @@
 import type { Address } from '../../kernel/kernel.js';
 import { openTemporaryFile, writeFully } from '../file-io.js';
 import { JobError } from '../job-error.js';
+import { SHELF_BYTES } from '../memory/annex.js';
 import type { Task } from '../tasks/task.js';
 import type { Segment } from './runs.js';
 
-/** Where one writer puts what the budget has no room for. It is only created when something is. */
+/** A file or a shelf, and how much has been written to it. */
+interface Place {
+  readonly file: number;
+  size: number;
+}
+
+/** Where one writer puts what the heap has no room for: on shelves of the annex while it has any, and else on disk. */
 export class SpillFile {
-  private file: number | undefined;
-  private size = 0;
+  private opened: Place[] = [];
+  private shelf: Place | undefined;
+  private disk: Place | undefined;
 
   constructor(private readonly task: Task) {}
 
   append(address: Address, bytes: number): Segment {
-    const { task } = this;
-    try {
-      if (this.file === undefined) {
-        this.file = openTemporaryFile(task.setting.spillDirectory);
-        task.notify({ kind: 'fileOpened', file: this.file });
-      }
-      writeFully(this.file, task.heap.bytes, address, bytes, this.size);
-    } catch (cause) {
-      throw new JobError(
-        `Records outgrew memory and could not be spilled to ${task.setting.spillDirectory}: ${(cause as Error).message}. ` +
-          'Free some space there, point TMPDIR at another folder, or raise --memory.',
-      );
-    }
-    this.size += bytes;
-    task.result.spilledBytes += bytes;
-    return { file: this.file, position: this.size - bytes, bytes };
+    const place = this.shelve(address, bytes) ?? this.write(address, bytes);
+    place.size += bytes;
+    return { file: place.file, position: place.size - bytes, bytes };
   }
 
   discard(): void {
-    if (this.file !== undefined) this.task.notify({ kind: 'fileUnused', file: this.file });
-    this.file = undefined;
-    this.size = 0;
+    for (const { file } of this.opened) this.task.notify({ kind: 'fileUnused', file });
+    this.opened = [];
+    this.shelf = this.disk = undefined;
+  }
+
+  private shelve(address: Address, bytes: number): Place | undefined {
+    const { heap } = this.task;
+    if (!this.shelf || this.shelf.size + bytes > SHELF_BYTES) {
+      const file = bytes <= SHELF_BYTES ? heap.annex.take() : undefined;
+      if (file === undefined) return undefined;
+      this.shelf = this.open(file);
+    }
+    heap.annex.view(this.shelf.file, this.shelf.size, bytes).set(heap.bytes.subarray(address, address + bytes));
+    return this.shelf;
+  }
+
+  private write(address: Address, bytes: number): Place {
+    const { heap, setting, result } = this.task;
+    try {
+      this.disk ??= this.open(openTemporaryFile(setting.spillDirectory));
+      writeFully(this.disk.file, heap.bytes, address, bytes, this.disk.size);
+    } catch (cause) {
+      throw new JobError(
+        `Records outgrew memory and could not be spilled to ${setting.spillDirectory}: ${(cause as Error).message}. ` +
+          'Free some space there, point TMPDIR at another folder, or raise --memory.',
+      );
+    }
+    result.spilledBytes += bytes;
+    return this.disk;
+  }
+
+  private open(file: number): Place {
+    const place = { file, size: 0 };
+    this.opened.push(place);
+    this.task.notify({ kind: 'fileOpened', file });
+    return place;
   }
 }

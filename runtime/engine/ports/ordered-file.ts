@@ -1,6 +1,6 @@
 import type { Address } from '../../kernel/kernel.js';
 import { writeFully, writingTo } from '../file-io.js';
-import type { Region } from '../memory/scope.js';
+import type { Block } from '../memory/allocator.js';
 import type { Destination } from '../tasks/protocol.js';
 import type { Task } from '../tasks/task.js';
 
@@ -19,14 +19,16 @@ interface Piece {
  * One thread's end of a file that all threads write, in the order of their morsels.
  *
  * Each morsel publishes its size when it ends, and its place is the sum of the sizes before it. Until that is known
- * its bytes wait in the buffer while the thread goes on. Only a full buffer makes the thread wait, which is what holds
- * readers back behind a slow morsel or a slow disk.
+ * its bytes wait in buffers while the thread goes on. Only too many full buffers make the thread wait, which is what
+ * holds readers back behind a slow morsel or a slow disk.
  */
 export class OrderedFile {
   /** The free part of the buffer. */
   cursor: Address = 0;
   limit: Address = 0;
-  private readonly buffer: Region;
+  private buffer: Block = { address: 0, bytes: 0 };
+  /** Earlier buffers, whose pieces may still be waiting. */
+  private readonly full: Block[] = [];
   private readonly waiting: Piece[] = [];
   private pieceStart: Address = 0;
   private morselBytes = 0;
@@ -41,21 +43,22 @@ export class OrderedFile {
     private readonly port: string,
     private readonly destination: Destination & { kind: 'file' },
   ) {
-    this.buffer = task.scope.region();
     this.position = destination.start;
     this.flags = new Int32Array(destination.sizes);
     this.sizes = new Float64Array(destination.sizes);
   }
 
-  /** Empties the buffer or, if it is empty already, enlarges it. */
+  /** Gives an empty buffer: a larger one, if this one is empty already. */
   makeRoom(): void {
+    const { scope, tuning } = this.task;
     const wasEmpty = this.cursor === this.buffer.address;
     this.endPiece();
-    this.writeWaiting(true);
-    if (!wasEmpty) return;
-    const bytes = Math.max(this.task.tuning.outputBufferBytes, 2 * this.buffer.capacity);
-    this.cursor = this.pieceStart = this.buffer.reserve(bytes);
-    this.limit = this.cursor + bytes;
+    this.writeWaiting((this.full.length + 2) * this.buffer.bytes > tuning.waitingOutputBytes);
+    if (!wasEmpty && this.waiting.length === 0) return;
+    if (this.buffer.bytes > 0) this.full.push(this.buffer);
+    this.buffer = scope.allocate(Math.max(tuning.outputBufferBytes, wasEmpty ? 2 * this.buffer.bytes : 0));
+    this.cursor = this.pieceStart = this.buffer.address;
+    this.limit = this.cursor + this.buffer.bytes;
   }
 
   /** Returns the morsel's size. */
@@ -83,7 +86,7 @@ export class OrderedFile {
   }
 
   private writeWaiting(mustWrite: boolean): void {
-    const { heap, morsels } = this.task;
+    const { heap, morsels, scope } = this.task;
     for (; this.waiting.length > 0; this.waiting.shift()) {
       const { morsel, offset, start, end } = this.waiting[0];
       for (; this.summed < morsel; this.summed++) {
@@ -95,6 +98,7 @@ export class OrderedFile {
         writeFully(this.destination.file, heap.bytes, start, end - start, this.position + offset),
       );
     }
+    for (const block of this.full.splice(0)) scope.free(block);
     this.cursor = this.pieceStart = this.buffer.address;
   }
 }

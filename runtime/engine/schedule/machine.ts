@@ -2,10 +2,11 @@ import { tmpdir } from 'node:os';
 import { kernelModule } from '../../kernel/kernel.js';
 import type { EngineOptions } from '../api.js';
 import { MAX_OWNER } from '../memory/allocator.js';
+import { reserveAnnex } from '../memory/annex.js';
 import { createMemory, Heap } from '../memory/heap.js';
 import { Scope } from '../memory/scope.js';
 import type { Link, Notice, Setting } from '../tasks/protocol.js';
-import { tune, type Tuning } from '../tuning.js';
+import { annexBytesOf, tune, type Tuning } from '../tuning.js';
 import { Exchanges } from './exchanges.js';
 import { inProcessExecutor, type Executor, type Session } from './executor.js';
 import { OpenFiles } from './open-files.js';
@@ -36,8 +37,8 @@ export class Machine {
   private opened = 0;
 
   constructor(private readonly options: EngineOptions) {
-    const shared = { memory: createMemory(), module: kernelModule() };
-    this.heap = new Heap(shared.memory, shared.module, MAIN_THREAD);
+    const shared = { memory: createMemory(), module: kernelModule(), annex: reserveAnnex(annexBytesOf(options)) };
+    this.heap = new Heap(shared.memory, shared.module, MAIN_THREAD, shared.annex);
     this.executor = options.inProcess
       ? inProcessExecutor(this.heap)
       : new WorkerPool(options.threads, shared, this.heap.allocator);
@@ -47,7 +48,7 @@ export class Machine {
   open(given: Omit<Setting, 'owner' | 'tuning' | 'spillDirectory'>, listener: Listener): Workspace {
     const { heap, executor, tuning } = this;
     const owner = (this.opened++ % MAX_OWNER) + 1;
-    const files = new OpenFiles();
+    const files = new OpenFiles(heap.annex);
     const scope = new Scope(heap, owner);
     const session: Session = {
       setting: { ...given, owner, tuning, spillDirectory: this.options.spillDirectory ?? tmpdir() },

@@ -1,8 +1,11 @@
 import { close, closeSync } from 'node:fs';
+import { isShelf, type Annex } from '../memory/annex.js';
 
-/** The files that a jobflow execution has open, whichever thread opened them. */
+/** The files and shelves that a jobflow execution has open, whichever thread opened them. */
 export class OpenFiles {
   private readonly files = new Set<number>();
+
+  constructor(private readonly annex: Annex) {}
 
   add(file: number): number {
     this.files.add(file);
@@ -11,7 +14,9 @@ export class OpenFiles {
 
   /** For a temporary file. Freeing a large one takes the system a while, so nothing waits for it. */
   close(file: number): void {
-    if (this.files.delete(file)) close(file, () => {});
+    if (!this.files.delete(file)) return;
+    if (isShelf(file)) this.annex.release(file);
+    else close(file, () => {});
   }
 
   /** For an output, whose last write errors may only show now. */

@@ -3,6 +3,7 @@ import type { Worker } from 'node:worker_threads';
 import { Observable, type Subscriber } from 'rxjs';
 import { JobError } from '../job-error.js';
 import type { Allocator } from '../memory/allocator.js';
+import type { AnnexMemory } from '../memory/annex.js';
 import type { Notice, PartAnswer, Setting, TaskOutcome, TaskRequest } from '../tasks/protocol.js';
 import type { Executor, Session } from './executor.js';
 
@@ -10,6 +11,7 @@ import type { Executor, Session } from './executor.js';
 export interface WorkerData {
   readonly memory: WebAssembly.Memory;
   readonly module: WebAssembly.Module;
+  readonly annex: AnnexMemory;
   readonly thread: number;
   /** One shared number: the reports that the worker has sent and the main thread has not yet handled. */
   readonly backlog: Int32Array;

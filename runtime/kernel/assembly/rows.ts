@@ -84,6 +84,14 @@ export function packRows(
   return out;
 }
 
+function sizesToOffsets(list: usize, count: i32): void {
+  for (let i = 0, offset: usize = 0; i < count; i++) {
+    const size = item(list, i);
+    setItem(list, i, offset);
+    offset += size;
+  }
+}
+
 /**
  * Copies packed rows to `out`, in order of the top bits of their hashes. `index` gets each partition's starting
  * offset, and then the total.
@@ -95,11 +103,7 @@ export function partitionRows(start: usize, ends: usize, hashes: usize, count: i
     const partition = i32(item(hashes, i) >> (32 - PARTITION_BITS));
     setItem(cursors, partition, item(cursors, partition) + item(ends, i) - row);
   }
-  for (let partition = 0, offset: usize = 0; partition < PARTITIONS; partition++) {
-    const bytes = item(cursors, partition);
-    setItem(cursors, partition, offset);
-    offset += bytes;
-  }
+  sizesToOffsets(cursors, PARTITIONS);
   for (let i = 0, row = start; i < count; row = item(ends, i++)) {
     const partition = i32(item(hashes, i) >> (32 - PARTITION_BITS));
     const offset = item(cursors, partition);
@@ -135,6 +139,47 @@ export function gatherRows(rows: usize, count: i32, shape: Shape, out: usize): v
   for (let i = 0; i < count; i++, out += stride) {
     copyWords(out, item(rows, i), stride);
     end = appendReferences(out, referencesEnd, end, 0);
+  }
+}
+
+/** Copies rows side by side to `out`, and lists the copies instead. What they refer to stays where it is. */
+export function moveRows(rows: usize, count: i32, stride: usize, out: usize): void {
+  for (let i = 0; i < count; i++, out += stride) {
+    copyWords(out, item(rows, i), stride);
+    setItem(rows, i, out);
+  }
+}
+
+/** The least of some hashes, each with the bits of `flip` inverted. */
+export function leastHash(hashes: usize, count: i32, flip: u32): u32 {
+  let least = u32(-1);
+  for (let i = 0; i < count; i++) least = min(least, u32(item(hashes, i)) ^ flip);
+  return least;
+}
+
+/** Lists rows in order of `(hash - least) >> shift`. `starts` gets the first index of each piece, and then the count. */
+export function listByHash(
+  rows: usize,
+  hashes: usize,
+  count: i32,
+  least: usize,
+  shift: usize,
+  pieces: i32,
+  out: usize,
+  starts: usize,
+): void {
+  const cursors = starts + 4;
+  memory.fill(starts, 0, usize(pieces + 1) << 2);
+  for (let i = 0; i < count; i++) {
+    const piece = i32((item(hashes, i) - least) >> shift);
+    setItem(cursors, piece, item(cursors, piece) + 1);
+  }
+  sizesToOffsets(cursors, pieces);
+  for (let i = 0; i < count; i++) {
+    const piece = i32((item(hashes, i) - least) >> shift);
+    const place = item(cursors, piece);
+    setItem(out, i32(place), item(rows, i));
+    setItem(cursors, piece, place + 1);
   }
 }
 
