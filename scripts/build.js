@@ -1,6 +1,6 @@
 // Builds dist/. Name steps to run only those: node scripts/build.js bundles
 import { execFileSync } from 'node:child_process';
-import { readFile, writeFile } from 'node:fs/promises';
+import { cp, readFile, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { resolve as resolvePath } from 'node:path';
 import { build } from 'esbuild';
@@ -35,6 +35,7 @@ const bundleCommands = () =>
       sumida: 'runtime/cli/sumida.ts',
       'yaess-batch': 'runtime/cli/yaess-batch.ts',
       worker: 'runtime/engine/worker.ts',
+      'spark-task': 'runtime/spark/executor/main.ts',
       'script-worker': 'runtime/script/script-worker.ts',
       'distcp-worker': 'runtime/apps/distcp/worker.ts',
     },
@@ -102,6 +103,9 @@ const bundleRoutines = () =>
     ],
   });
 
+const copySparkDriver = () =>
+  Promise.all(['driver.py', 'sumida_relay.py'].map((name) => cp(`runtime/spark/python/${name}`, `dist/spark/${name}`)));
+
 /**
  * TypeScript's tools cannot parse a decorator on a function, so the kernel spells `@inline` as a comment. It is built
  * at level 2, because level 3 folds the loops that were inlined once for each type back into one slow general loop.
@@ -119,7 +123,7 @@ const steps = {
   kernel: compileKernel,
   schema: buildPlanSchema,
   config: buildConfigSchema,
-  bundles: () => Promise.all([bundleCommands(), bundleLibrary(), bundleRoutines()]),
+  bundles: () => Promise.all([bundleCommands(), bundleLibrary(), bundleRoutines(), copySparkDriver()]),
   bytecode: () => ['sumida', 'yaess-batch', 'worker'].forEach(cached.save),
   types: () => runTool('typescript/bin/tsc', ['--noCheck', '-p', 'tsconfig.build.json']),
 };

@@ -15,7 +15,7 @@
 import { hostname } from 'node:os';
 import { JobError } from '../engine/job-error.js';
 import type { FileSet } from '../paths/file-set.js';
-import { walk } from '../paths/walk.js';
+import { PARTS_FOLDER, walk } from '../paths/walk.js';
 import { inParallel } from '../s3/parallel.js';
 import { isS3Url } from '../s3/url.js';
 import { dirname, filesAtOnce, join, relative } from '../storage/path.js';
@@ -69,6 +69,11 @@ export class Transaction {
     const directory = join(await this.storage.stagingFolder(sharePath(place, this.id)), String(this.stagings++));
     await this.storage.makeDirectory(directory);
     return directory;
+  }
+
+  /** Where a cluster's tasks leave their parts of the files that are bound for `place`. It goes with the share. */
+  partsFolderOf(place: string): string {
+    return join(sharePath(place, this.id), PARTS_FOLDER);
   }
 
   /** Makes a database's commit the commit point. `place` gets a share with no files, for the record. */

@@ -4,9 +4,10 @@
  *   .sumida-work/HOLDER.lock                  what the run claims here
  *   .sumida-work/HOLDER.N/                    this place's share of the run's Nth transaction
  *   .sumida-work/HOLDER.N/0/…                 the staged files of an output
+ *   .sumida-work/HOLDER.N/parts/…             what a cluster's tasks wrote, before it is joined
  *   .sumida-work/HOLDER.N/prepared.json       the transaction's record
  *
- * In a bucket, a share holds only `record` and `uploads.json`: see runtime/s3/.
+ * In a bucket, a share holds only `record`, `uploads.json` and `parts`: see runtime/s3/.
  */
 import type { FileSet } from '../paths/file-set.js';
 import { ancestorsOf, reachesDeeper, walk, WORK_FOLDER } from '../paths/walk.js';

@@ -53,6 +53,7 @@ export function chooseProfile(config: Config, name: string | undefined, path: st
     ...profile,
     mounts: { ...base.mounts, ...profile.mounts },
     s3: { ...base.s3, ...profile.s3 },
+    spark: { ...base.spark, ...profile.spark, conf: { ...base.spark?.conf, ...profile.spark?.conf } },
     retries: { ...base.retries, ...profile.retries },
     connections: { ...base.connections, ...profile.connections },
     secrets: [...(base.secrets ?? []), ...(profile.secrets ?? [])],

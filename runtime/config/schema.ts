@@ -16,6 +16,10 @@ export interface Profile {
   readonly memory?: string;
   /** Where records go that do not fit in memory. */
   readonly spillDirectory?: string;
+  /** Where stages run: on this machine's threads, which is the default, or on a Spark cluster. */
+  readonly engine?: 'local' | 'spark';
+  /** How to use Spark, if that is the engine. */
+  readonly spark?: SparkOptions;
   /** By "batch", "batch/jobflow" or "*". Replaces what the jobflow declares. */
   readonly retries?: { readonly [jobflow: string]: Retry };
   /** Named settings for connectors. Their passwords, tokens, keys and URLs are secrets. */
@@ -36,6 +40,27 @@ export interface S3Options {
   readonly region?: string;
   /** Puts the bucket in a request's path rather than in its host name. The default is true with an endpoint. */
   readonly forcePathStyle?: boolean;
+}
+
+export interface SparkOptions {
+  /** Such as "spark://host:7077". The default is that of Spark's own configuration. */
+  readonly master?: string;
+  /** The path of spark-submit. The default is the one in SPARK_HOME, or else on the PATH. */
+  readonly submit?: string;
+  /** Further options for spark-submit, such as ["--queue", "night"]. */
+  readonly arguments?: readonly string[];
+  /** Spark's properties. They reach it in a private file, so they can hold secrets. */
+  readonly conf?: { readonly [property: string]: string | number | boolean };
+  /** The path of Node on the executors. The default is "node". */
+  readonly node?: string;
+  /** The budget for records in memory of each task that runs at once. The default is "1G". */
+  readonly memory?: string;
+  /** About the most input that one task takes. The default is "128M". */
+  readonly taskSize?: string;
+  /** A shared folder or s3:// URL, for the records of REST and database ports. The default is the root. */
+  readonly scratch?: string;
+  /** Further environment variables that operators read. */
+  readonly variables?: readonly string[];
 }
 
 export interface Retry {

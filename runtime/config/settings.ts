@@ -7,8 +7,9 @@ import { S3_SECRET_VARIABLES, type S3Settings } from '../s3/settings.js';
 import { isS3Folder, isS3Url } from '../s3/url.js';
 import { RefusedError } from '../scheduler/errors.js';
 import { chooseProfile, type Environment, expand, readConfig } from './read-config.js';
-import { CONFIG_FILE, type Profile, type Retry } from './schema.js';
+import { CONFIG_FILE, type Profile, type Retry, type SparkOptions } from './schema.js';
 import { secretMasker } from './secrets.js';
+import { OWN_SUBMIT_OPTION, type SparkSettings } from './spark-settings.js';
 
 /** Where things are and what a run may use. Each option overrides the environment and sumida.json. */
 export interface SettingOptions {
@@ -30,6 +31,10 @@ export interface SettingOptions {
   readonly threads?: number | string;
   /** Bytes, or a size such as `'4G'`. The default is half of what the machine or container allows. */
   readonly memory?: number | string;
+  /** Where stages run. The default is `'local'`. */
+  readonly engine?: 'local' | 'spark';
+  /** Spark's master, such as `spark://host:7077`. */
+  readonly master?: string;
 }
 
 export interface Settings {
@@ -44,13 +49,14 @@ export interface Settings {
     readonly environment: Environment;
   };
   readonly engine: EngineOptions;
+  /** Set if stages run on Spark. */
+  readonly spark?: SparkSettings;
   readonly retries: Readonly<Record<string, Retry>>;
   readonly keepRuns: number;
   readonly mask: (text: string) => string;
 }
 
-const MEBIBYTE = 2 ** 20;
-const LEAST_MEMORY = 16 * MEBIBYTE;
+const LEAST_MEMORY = '16M';
 const MOST_THREADS = 1024;
 
 function defaultMemory(): number {
@@ -120,7 +126,35 @@ export function resolveSettings(options: SettingOptions): Settings {
   ]);
 
   const root = store('root', options.root, profile.root) ?? cwd;
-  const usesS3 = [root, ...mounts.map(([, target]) => target!)].some(isS3Url);
+  const size = (setting: string, given: number | string, least: string): number => {
+    if (!(parseSize(given) >= parseSize(least)))
+      problems.push(`${setting} is '${given}', but must be a size such as 512M or 4G, and at least ${least}.`);
+    return parseSize(given);
+  };
+
+  const sparkSettings = ({ conf = {}, arguments: words = [], ...given }: SparkOptions = {}): SparkSettings => {
+    const submit = fill('spark.submit', given.submit) ?? 'spark-submit';
+    for (const word of words.filter((each) => OWN_SUBMIT_OPTION.test(each)))
+      problems.push(`spark.arguments cannot have ${word}, which the run sets itself. Use spark.master and spark.conf.`);
+    return {
+      master: options.master ?? fill('spark.master', given.master),
+      submit: submit.includes('/') ? resolve(dirname(path), submit) : submit,
+      arguments: words.map((word) => fill('spark.arguments', word)!),
+      conf: Object.fromEntries(Object.entries(conf).map(([key, value]) => [key, fill(key, String(value))!])),
+      node: fill('spark.node', given.node) ?? 'node',
+      memory: size('spark.memory', fill('spark.memory', given.memory) ?? '1G', LEAST_MEMORY),
+      taskBytes: size('spark.taskSize', fill('spark.taskSize', given.taskSize) ?? '128M', '1K'),
+      scratch: store('spark.scratch', undefined, given.scratch) ?? root,
+      variables: given.variables ?? [],
+      environment,
+    };
+  };
+  const engine = options.engine ?? profile.engine ?? 'local';
+  const spark = engine === 'spark' ? sparkSettings(profile.spark) : undefined;
+  if (!spark && engine !== 'local') problems.push(`engine is '${engine}', but must be local or spark.`);
+  if (!spark && options.master !== undefined) problems.push('A master is only for Spark. Add --engine spark.');
+
+  const usesS3 = [root, spark?.scratch ?? '', ...mounts.map(([, target]) => target!)].some(isS3Url);
   const secrets = [...(profile.secrets ?? []), ...(usesS3 ? S3_SECRET_VARIABLES : [])];
   const endpoint = fill('s3.endpoint', profile.s3?.endpoint);
   if (endpoint && !/^https?:\/\/[^@]+$/.test(endpoint)) {
@@ -131,10 +165,7 @@ export function resolveSettings(options: SettingOptions): Settings {
   if (!/^\d+$/.test(String(threads)) || Number(threads) < 1 || Number(threads) > MOST_THREADS) {
     problems.push(`threads is '${threads}', but must be a whole number from 1 to ${MOST_THREADS}.`);
   }
-  const memory = options.memory ?? fill('memory', profile.memory) ?? defaultMemory();
-  if (!(parseSize(memory) >= LEAST_MEMORY)) {
-    problems.push(`memory is '${memory}', but must be a size such as 512M or 4G, and at least 16M.`);
-  }
+  const memory = size('memory', options.memory ?? fill('memory', profile.memory) ?? defaultMemory(), LEAST_MEMORY);
 
   const batchapps = options.batchapps ?? (environment.ASAKUSA_BATCHAPPS_HOME || undefined);
   const settings: Settings = {
@@ -149,9 +180,10 @@ export function resolveSettings(options: SettingOptions): Settings {
     },
     engine: {
       threads: Number(threads),
-      memory: parseSize(memory),
+      memory,
       spillDirectory: place('spillDirectory', undefined, profile.spillDirectory),
     },
+    spark,
     connections: { named: profile.connections ?? {}, file: path, environment },
     retries: profile.retries ?? {},
     keepRuns: profile.keepRuns ?? 1000,

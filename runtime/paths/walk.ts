@@ -6,6 +6,8 @@ import { type FileSet, matchesName, onlyName, type Segment, sortedByPath } from 
 
 /** Beside the outputs, holds the locks and staged files of the runs that write there. */
 export const WORK_FOLDER = '.sumida-work';
+/** In a transaction's share of that folder, holds what a cluster's tasks wrote. */
+export const PARTS_FOLDER = 'parts';
 /** Under the working directory, holds history. */
 export const HOME_FOLDER = '.sumida';
 

@@ -1,6 +1,7 @@
 import type * as Sdk from '@aws-sdk/client-s3';
 import { importOptional } from '../optional-package.js';
 import { S3Error, unlessMissing } from './errors.js';
+import { inParallel, REQUESTS_AT_ONCE } from './parallel.js';
 import { clientConfig, type S3Settings } from './settings.js';
 import type { S3Location } from './url.js';
 
@@ -131,6 +132,11 @@ export class S3 {
   /** Does nothing if there is no such object. */
   async delete(at: S3Location): Promise<void> {
     await this.send('delete', at, () => this.sdk.deleteObject(address(at))).catch(unlessMissing);
+  }
+
+  /** Deletes every object whose key starts with `prefix.key`. */
+  async deleteAll(prefix: S3Location): Promise<void> {
+    await inParallel(await this.list(prefix), REQUESTS_AT_ONCE, (object) => this.delete(object));
   }
 
   /** Copies up to 5 GiB within the server. `copyPart` copies more. */

@@ -1,9 +1,8 @@
-import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import type { Settings } from '../config/settings.js';
 import type { InputFile } from '../engine/api.js';
 import { JobError } from '../engine/job-error.js';
-import { type FoundFile, WORK_FOLDER } from '../paths/walk.js';
+import { type FoundFile, PARTS_FOLDER, WORK_FOLDER } from '../paths/walk.js';
 import { digestOf, localStorage } from '../storage/local.js';
 import { basename, dirname, join } from '../storage/path.js';
 import type { Entry, FileToSeal, Marked, ObjectStore, SealedFile, Status } from '../storage/storage.js';
@@ -11,7 +10,7 @@ import { S3, type S3Object } from './client.js';
 import { S3Error, unlessMissing } from './errors.js';
 import { changeMark, markedPath, readMarked, writeMarked } from './marked.js';
 import { Scratch } from './scratch.js';
-import { download, partsOf, writeAt } from './transfer.js';
+import { fetchObjects, partsOf } from './transfer.js';
 import { STAMP_METADATA, StagedUploads } from './uploads.js';
 import { parseS3Url, type S3Location } from './url.js';
 
@@ -110,6 +109,7 @@ export class S3Storage implements ObjectStore {
     const staging = this.stagingFolders.get(share);
     if (staging) await localStorage.removeTree(staging);
     await this.uploads.abort(share);
+    await this.s3.deleteAll(below(join(share, PARTS_FOLDER)));
     await this.remove(markedPath(share));
   }
 
@@ -141,19 +141,8 @@ export class S3Storage implements ObjectStore {
     return (this.scratch ??= new Scratch(this.settings.engine.spillDirectory ?? tmpdir())).newFolder();
   }
 
-  async fetch(files: readonly FoundFile[], folder: string, signal: AbortSignal): Promise<InputFile[]> {
-    const copies = files.map(({ path: name, size, etag }, index) => {
-      // Of a key, only an extension such as `.gz` becomes part of a local name.
-      const path = join(folder, `${index}-copy${/\.\w{1,16}$/.exec(name)?.[0] ?? ''}`);
-      fs.writeFileSync(path, '');
-      return { ...parseS3Url(name), size, etag: etag!, modified: 0, path, name };
-    });
-    const store = async ({ path }: InputFile, bytes: Uint8Array, position: number): Promise<void> => {
-      const file = await fs.promises.open(path, 'r+');
-      await writeAt(file.fd, bytes, position).finally(() => file.close());
-    };
-    await download(this.s3, copies, store, signal);
-    return copies.map(({ path, name, size }) => ({ path, name, size }));
+  fetch(files: readonly FoundFile[], folder: string, signal: AbortSignal): Promise<InputFile[]> {
+    return fetchObjects(this.s3, files, folder, signal);
   }
 
   private async *chunksOf(path: string): AsyncGenerator<Uint8Array> {

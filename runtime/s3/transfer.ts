@@ -1,14 +1,16 @@
 import fs from 'node:fs';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
+import type { InputFile } from '../engine/api.js';
 import { JobError } from '../engine/job-error.js';
 import type { ByteRange, S3, S3Object, Upload } from './client.js';
 import { inParallel } from './parallel.js';
-import { s3Url } from './url.js';
+import { parseS3Url, s3Url } from './url.js';
 
 const PART_BYTES = 8 * 2 ** 20;
 const MOST_PARTS = 10_000;
 /** Each holds one part in memory. */
-const TRANSFERS_AT_ONCE = 8;
+export const TRANSFERS_AT_ONCE = 8;
 
 /** Cuts an object into parts that S3 accepts. An empty object has one empty part. */
 export function partsOf(size: number): ByteRange[] {
@@ -19,15 +21,20 @@ export function partsOf(size: number): ByteRange[] {
   }));
 }
 
-/** Reads objects in parallel ranges, each pinned to its ETag. `take` gets the ranges in any order. */
-export async function download<Source extends S3Object>(
+/** Reads objects in parallel ranges, each pinned to its ETag. `take` gets the ranges in any order. An object with `ranges` is read only there. */
+export async function download<Source extends S3Object & { readonly ranges?: readonly ByteRange[] }>(
   s3: S3,
   objects: readonly Source[],
   take: (object: Source, bytes: Uint8Array, position: number) => Promise<void>,
   signal?: AbortSignal,
 ): Promise<void> {
   const ranges = objects.flatMap((object) =>
-    (object.size ? partsOf(object.size) : []).map((range) => ({ object, range })),
+    (object.ranges ?? [{ start: 0, end: object.size }])
+      .filter(({ start, end }) => end > start)
+      .flatMap(({ start, end }) =>
+        partsOf(end - start).map((part) => ({ start: start + part.start, end: start + part.end })),
+      )
+      .map((range) => ({ object, range })),
   );
   await inParallel(ranges, TRANSFERS_AT_ONCE, async ({ object, range }) => {
     const bytes = await s3.read(object, range, signal);
@@ -38,6 +45,27 @@ export async function download<Source extends S3Object>(
     }
     await take(object, bytes, range.start);
   });
+}
+
+/** Copies exactly these versions into a local folder. Each copy's `name` is its object's URL. */
+export async function fetchObjects(
+  s3: S3,
+  files: readonly (InputFile & { readonly ranges?: readonly ByteRange[] })[],
+  folder: string,
+  signal?: AbortSignal,
+): Promise<InputFile[]> {
+  const copies = files.map(({ path: name, size, etag, ranges }, index) => {
+    // Of a key, only an extension such as `.gz` becomes part of a local name.
+    const path = join(folder, `${index}-copy${/\.\w{1,16}$/.exec(name)?.[0] ?? ''}`);
+    fs.writeFileSync(path, '');
+    return { ...parseS3Url(name), size, etag: etag!, modified: 0, ranges, path, name };
+  });
+  const store = async ({ path }: InputFile, bytes: Uint8Array, position: number): Promise<void> => {
+    const file = await fs.promises.open(path, 'r+');
+    await writeAt(file.fd, bytes, position).finally(() => file.close());
+  };
+  await download(s3, copies, store, signal);
+  return copies.map(({ path, name, size }) => ({ path, name, size }));
 }
 
 /** Writes all of `bytes` at a position in an open file. */

@@ -72,9 +72,12 @@ export async function attemptFlow(context: RunContext, paths: FlowPaths, attempt
   try {
     const directories = new Map<string, string>();
     for (const { port, set } of paths.outputs) directories.set(port, await transaction.stage(set.directory));
-    const result = await withLocalInputs(storage, inputs, signal, (local) =>
-      execute(context, paths, local, directories, databases?.connectors(), increments),
-    );
+    const staging = { directories, partsFolderOf: (place: string) => transaction.partsFolderOf(place) };
+    const executeOn = (files: LocalInputs): Promise<ExecutionResult> =>
+      execute(context, paths, files, staging, databases?.connectors(), increments);
+    const result = await (context.engine.readsObjects
+      ? executeOn(inputs)
+      : withLocalInputs(storage, inputs, signal, executeOn));
     pending = Object.values(result.outputs).flatMap((output) => output.pending ?? []);
     await assertInputsUnchanged(storage, inputs);
 
@@ -120,18 +123,24 @@ async function attemptScript(
   paths: FlowPaths,
   emit: (event: FlowEventBody) => void,
 ): Promise<void> {
-  await execute(context, paths, new Map(), new Map());
+  await execute(context, paths, new Map());
   const footprint = { read: {}, left: {}, outputs: [], preparedAt: new Date().toISOString() };
   emit({ kind: 'flowPrepared', ports: [], streamCounts: [], spilledBytes: 0, footprint });
   emit({ kind: 'flowCommitted' });
   await context.syncHistory();
 }
 
+/** Where a transaction takes each port's files. A script has none. */
+interface Staging {
+  readonly directories: ReadonlyMap<string, string>;
+  partsFolderOf(place: string): string;
+}
+
 function execute(
   context: RunContext,
   paths: FlowPaths,
   inputs: LocalInputs,
-  directories: ReadonlyMap<string, string>,
+  staging?: Staging,
   connectors?: Record<string, object>,
   increments?: Increments,
 ): Promise<ExecutionResult> {
@@ -139,7 +148,12 @@ function execute(
   const jobflow = paths.jobflow.id;
   const outputs = paths.outputs.map(({ port, set }): [string, Output] => [
     port,
-    { kind: 'files', directory: directories.get(port)!, pattern: patternForEngine(set.segments) },
+    {
+      kind: 'files',
+      directory: staging!.directories.get(port)!,
+      pattern: patternForEngine(set.segments),
+      parts: staging!.partsFolderOf(set.directory),
+    },
   ]);
   const relay = (event: EngineEvent): void => {
     if (event.kind === 'report') context.emit({ ...event, kind: 'log', jobflow });
@@ -158,7 +172,12 @@ function execute(
         port,
         {
           kind: 'files',
-          files: files.map(({ path, name = path, size }) => ({ path, size, name: logicalName(paths, port, name) })),
+          files: files.map(({ path, name = path, size, etag }) => ({
+            path,
+            size,
+            etag,
+            name: logicalName(paths, port, name),
+          })),
         },
       ]),
     ),

@@ -35,6 +35,8 @@ export interface InheritedOptions {
   readonly mounts?: Readonly<Record<string, string>>;
   readonly flows?: readonly string[];
   readonly skipFlows?: readonly string[];
+  readonly engine?: 'local' | 'spark';
+  readonly master?: string;
 }
 
 /** What a run is. */

@@ -6,6 +6,14 @@ import type { InputFiles } from './inputs.js';
 
 export type LocalInputs = ReadonlyMap<string, readonly InputFile[]>;
 
+/** Makes an error name objects rather than their local copies. */
+export function namingObjects(error: unknown, copies: readonly InputFile[]): unknown {
+  if (error instanceof JobError) {
+    for (const { path, name } of copies) error.message = error.message.replaceAll(path, () => name!);
+  }
+  return error;
+}
+
 /** Runs `use` with every input as a local file. Objects are copied for that long, and errors still name the objects. */
 export async function withLocalInputs<Result>(
   storage: Storage,
@@ -26,10 +34,7 @@ export async function withLocalInputs<Result>(
       new Map(Array.from(inputs, ([port, files]) => [port, files.map((file) => byUrl.get(file.path) ?? file)])),
     );
   } catch (error) {
-    if (error instanceof JobError) {
-      for (const { path, name } of copies) error.message = error.message.replaceAll(path, () => name!);
-    }
-    throw error;
+    throw namingObjects(error, copies);
   } finally {
     await storage.removeTree(folder);
   }

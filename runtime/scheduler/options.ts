@@ -34,7 +34,7 @@ export function givenArguments({ args = {} }: RunOptions): Record<string, string
 /** What a later resume should keep, whatever its working directory. */
 export function inheritedOptions(options: RunOptions): InheritedOptions {
   const absolute = (path: string | undefined): string | undefined => path && resolve(options.cwd ?? '', path);
-  const { profile, flows, skipFlows, mounts = {} } = options;
+  const { profile, flows, skipFlows, engine, master, mounts = {} } = options;
   return {
     config: absolute(options.config),
     profile,
@@ -43,12 +43,15 @@ export function inheritedOptions(options: RunOptions): InheritedOptions {
     mounts: Object.fromEntries(Object.entries(mounts).map(([path, place]) => [logicalPath(path), absolute(place)!])),
     flows,
     skipFlows,
+    engine,
+    master,
   };
 }
 
 export function inherit(options: RunOptions, earlier: InheritedOptions): RunOptions {
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
-  return { ...earlier, ...given, mounts: { ...earlier.mounts, ...options.mounts } };
+  const master = options.engine === 'local' ? undefined : earlier.master;
+  return { ...earlier, master, ...given, mounts: { ...earlier.mounts, ...options.mounts } };
 }
 
 export function assertJobflows(plan: Plan, ids: readonly string[]): void {

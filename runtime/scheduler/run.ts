@@ -5,8 +5,10 @@ import { Recovery } from '../commit/recovery.js';
 import { Transaction } from '../commit/transaction.js';
 import { presencesIn } from '../commit/work-folder.js';
 import { homeOf, resolveSettings, type Settings } from '../config/settings.js';
+import type { SparkSettings } from '../config/spark-settings.js';
 import type { Engine } from '../engine/api.js';
 import { createEngine } from '../engine/engine.js';
+import type { Cluster } from '../engine/schedule/stages.js';
 import { flowGraph, stageTitle } from '../explain/graph.js';
 import { forgetRuns, listRuns, readRun } from '../history/history.js';
 import { journalPath } from '../history/journal.js';
@@ -26,19 +28,28 @@ import type { RunResult } from './result.js';
 import { assertResumable, committedFlows, findRunToResume, lineage } from './resume.js';
 import { runFlows } from './schedule.js';
 
+const openCluster = async (settings: Settings, spark: SparkSettings): Promise<Cluster> =>
+  (await import('../spark/index.js')).openSpark(settings, spark);
+
 /**
  * Runs a batch and resolves to what happened, failure included. It rejects only if nothing ran: the arguments or
  * settings were refused, or a lock or a recovery stood in the way.
  */
-export async function run(name: string, given: RunOptions, listener: (event: RunEvent) => void): Promise<RunResult> {
+export async function run(
+  name: string,
+  given: RunOptions,
+  listener: (event: RunEvent) => void,
+  clusterOf = openCluster,
+): Promise<RunResult> {
   const started = Date.now();
   const earlier = given.resume
     ? await findRunToResume(homeOf(given), name, given.resume, givenArguments(given))
     : undefined;
   const options = earlier ? inherit(given, earlier.run.options) : given;
   const settings = resolveSettings(options);
+  const cluster = settings.spark && (await clusterOf(settings, settings.spark));
   // The workers take longer to start than everything else does, so they start first.
-  const engine = options.dryRun ? undefined : createEngine(settings.engine);
+  const engine = options.dryRun ? undefined : createEngine(settings.engine, cluster);
   const storage = openStores(() => settings);
   let maskPorts = (text: string): string => text;
   const mask = (text: string): string => settings.mask(maskPorts(text));
@@ -54,7 +65,9 @@ export async function run(name: string, given: RunOptions, listener: (event: Run
     if (error instanceof Error) error.message = mask(error.message);
     throw error;
   } finally {
-    void engine?.close();
+    // Threads go with the process, but an application has to give its executors back.
+    const closed = engine?.close();
+    if (cluster) await closed;
     await storage.close();
   }
 }

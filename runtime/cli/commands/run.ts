@@ -25,6 +25,8 @@ export interface RunFlags extends PlaceFlags {
   readonly dryRun?: boolean;
   readonly threads?: string;
   readonly memory?: string;
+  readonly engine?: RunOptions['engine'];
+  readonly master?: string;
   readonly plain?: boolean;
   readonly log?: LogStyle;
   readonly logLevel: LogLevel;
@@ -70,7 +72,9 @@ export const defaultStyle = (): LogStyle =>
 export const withResourceOptions = (command: Command): Command =>
   withPlaceOptions(command)
     .option('--threads <n>', 'worker threads (default: one for each core)')
-    .option('--memory <size>', 'the budget for records in memory, such as 4G (default: half of what there is)');
+    .option('--memory <size>', 'the budget for records in memory, such as 4G (default: half of what there is)')
+    .addOption(new Option('--engine <name>', "where a batch's stages run (default: local)").choices(['local', 'spark']))
+    .option('--master <url>', "Spark's master, such as spark://host:7077");
 
 export const withLogOptions = (command: Command): Command =>
   command
@@ -110,7 +114,7 @@ export function defineRun(command: Command): Command {
 }
 
 function runOptions(flags: RunFlags): RunOptions {
-  const { define = {}, threads, memory, plain } = flags;
+  const { define = {}, threads, memory, engine, master, plain } = flags;
   return {
     ...settingOptions(flags),
     ...define,
@@ -120,6 +124,8 @@ function runOptions(flags: RunFlags): RunOptions {
     flows: flags.flow,
     threads,
     memory,
+    engine,
+    master,
     plain,
   };
 }

@@ -17,7 +17,9 @@ export class SpillFile {
   private shelf: Place | undefined;
   private disk: Place | undefined;
 
-  constructor(private readonly task: Task) {}
+  constructor(
+    private readonly task: Pick<Task, 'heap' | 'setting' | 'notify'> & { result: { spilledBytes: number } },
+  ) {}
 
   append(address: Address, bytes: number): Segment {
     const place = this.shelve(address, bytes) ?? this.write(address, bytes);

@@ -1,0 +1,75 @@
+import { basename, dirname } from 'node:path';
+import type { Settings } from '../config/settings.js';
+import type { SparkSettings } from '../config/spark-settings.js';
+import type { Execution } from '../engine/api.js';
+import type { Workspace } from '../engine/schedule/machine.js';
+import type { Ports } from '../engine/schedule/ports.js';
+import type { Cluster, Stages } from '../engine/schedule/stages.js';
+import type { S3Settings } from '../s3/settings.js';
+import { isS3Url } from '../s3/url.js';
+import type { Driver, Program } from './driver.js';
+import type { Limits } from './protocol.js';
+import { environmentFor, packagesFor, shipmentOf, TASK_SCRIPT } from './shipment.js';
+import { SparkStages } from './spark-stages.js';
+
+/** Executors find their own credentials unless the run's are in these. */
+const S3_VARIABLE = /^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|(DEFAULT_)?REGION|ENDPOINT_URL(_S3)?)$/;
+
+/** An application that is ready for one jobflow's tasks. */
+export interface Connection {
+  readonly driver: Driver;
+  readonly program: Program;
+}
+
+export type ClusterSettings = Pick<Settings, 's3'> & { readonly spark: SparkSettings & Limits };
+
+/** Runs the stages of all of a run's jobflows in one application, which starts when the first one needs it. */
+export class SparkCluster implements Cluster {
+  private driver: Driver | undefined;
+  private readonly shipped = new Map<string, Promise<string>>();
+
+  constructor(
+    private readonly settings: ClusterSettings,
+    private readonly startDriver: (batch: string) => Driver,
+  ) {}
+
+  stagesOf(execution: Execution, workspace: Workspace, ports: Ports): Stages {
+    const { spark, s3 } = this.settings;
+    const paths = [
+      spark.scratch,
+      ...Object.values(execution.inputs).flatMap((it) => (it.kind === 'files' ? it.files.map(({ path }) => path) : [])),
+      ...Object.values(execution.outputs).flatMap((it) => (it.kind === 'files' ? (it.parts ?? []) : [])),
+    ];
+    const usesS3 = paths.some(isS3Url);
+    const variables = Object.entries(s3.environment ?? {}).filter(([name]) => usesS3 && S3_VARIABLE.test(name));
+    const forTasks: S3Settings = { ...s3, environment: Object.fromEntries(variables) };
+    const connection = this.connect(execution, usesS3);
+    return new SparkStages({ execution, workspace, ports, settings: spark, s3, forTasks, connection });
+  }
+
+  async close(): Promise<void> {
+    await this.driver?.close();
+  }
+
+  private async connect({ jobflow, code }: Execution, usesS3: boolean): Promise<Connection> {
+    if (code.kind !== 'bundle') throw new Error('Only a compiled batch can run on a cluster.');
+    const { node, memory, tinyPages, variables, environment } = this.settings.spark;
+    // A jobflow that is tried again gets a new application, if the old one is what failed.
+    if (!this.driver || this.driver.hasEnded) {
+      this.driver = this.startDriver(basename(dirname(code.path)));
+      this.shipped.clear();
+    }
+    const { driver, shipped } = this;
+    const packages = packagesFor([jobflow], usesS3).sort();
+    const key = JSON.stringify([code.path, packages]);
+    if (!shipped.has(key)) shipped.set(key, driver.ship(shipmentOf(code.path, packages)));
+    const program = {
+      node,
+      archive: await shipped.get(key)!,
+      script: TASK_SCRIPT,
+      arguments: [JSON.stringify({ memory, tinyPages } satisfies Limits)],
+      environment: environmentFor(code.path, jobflow, variables, environment),
+    };
+    return { driver, program };
+  }
+}

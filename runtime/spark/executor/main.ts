@@ -1,0 +1,36 @@
+// The program that a Python worker starts on an executor. Its arguments are their socket, and the limits as JSON.
+import { readSync, realpathSync, writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { BUNDLE_FILE } from '../../plan/plan.js';
+import type { Limits } from '../protocol.js';
+import type { Channel } from './channel.js';
+import { TaskServer } from './task-server.js';
+
+const [, script, descriptor, limits] = process.argv;
+const socket = Number(descriptor);
+
+const channel: Channel = {
+  read(bytes) {
+    for (let done = 0; done < bytes.length;) {
+      const count = readSync(socket, bytes, done, bytes.length - done, null);
+      if (count === 0) process.exit();
+      done += count;
+    }
+  },
+  write(bytes) {
+    for (let done = 0; done < bytes.length;) done += writeSync(socket, bytes, done, bytes.length - done);
+  },
+};
+
+async function serve(): Promise<never> {
+  // Spark removes its own folders when the application ends.
+  const spillDirectory = process.env.SPARK_LOCAL_DIRS?.split(',')[0] || tmpdir();
+  const bundle = join(dirname(dirname(realpathSync(script))), BUNDLE_FILE);
+  const server = new TaskServer(bundle, JSON.parse(limits) as Limits, spillDirectory);
+  for (;;) await server.serveTask(channel);
+}
+
+// Spark stops a task by killing its Python worker, which this notices even while an operator spins.
+process.stdin.resume().on('close', () => process.exit());
+void serve();

@@ -1,0 +1,50 @@
+import { deserialize, serialize } from 'node:v8';
+import { Machine } from '../../engine/schedule/machine.js';
+import type { JobPayload, Limits, TaskPayload } from '../protocol.js';
+import { SharedFiles } from '../shared-files.js';
+import { Attempt, finished, type OpenJob } from './attempt.js';
+import { type Channel, readFrame, REPORT, writeWords } from './channel.js';
+import { receivePages } from './pages.js';
+
+/** Runs the tasks of one of an executor's cores, one after another. Like a local run, it has a thread for their work. */
+export class TaskServer {
+  private readonly machine: Machine;
+  private job: OpenJob | undefined;
+
+  constructor(
+    private readonly bundle: string,
+    limits: Limits,
+    private readonly spillDirectory: string,
+  ) {
+    this.machine = new Machine({ ...limits, threads: 1, spillDirectory });
+    this.machine.executor.warmUp(1);
+  }
+
+  async serveTask(channel: Channel): Promise<void> {
+    const job = readFrame(channel);
+    if (job.length > 0) await this.begin(channel, deserialize(job) as JobPayload);
+    const task = deserialize(readFrame(channel)) as TaskPayload;
+    const report = serialize(await new Attempt(this.machine, this.job!, task).run(channel));
+    writeWords(channel, [REPORT, report.length]);
+    channel.write(report);
+  }
+
+  async close(): Promise<void> {
+    await this.endJob();
+    await this.machine.executor.close();
+  }
+
+  private async begin(channel: Channel, payload: JobPayload): Promise<void> {
+    await this.endJob();
+    const code = { kind: 'bundle', path: this.bundle } as const;
+    const workspace = this.machine.open({ ...payload.flow, code }, { notify() {}, askForPart: async () => undefined });
+    this.job = { payload, code, workspace, shared: new SharedFiles(payload.s3, this.spillDirectory) };
+    workspace.exchanges.collect([receivePages(channel, workspace, payload.discarded)]);
+    for (const id of payload.work.kind === 'stage' ? payload.work.tables : [])
+      await finished(workspace.exchanges.prepare(id));
+  }
+
+  private async endJob(): Promise<void> {
+    await this.job?.workspace.close(this.job.shared.close());
+  }
+}

@@ -1,0 +1,98 @@
+"""On an executor: passes a task's pages between Spark and a Node process that outlives the task.
+
+runtime/spark/executor/channel.ts gives the frames. Node reads all of its input before it writes, so one thread is enough.
+"""
+
+import os
+import socket
+import struct
+import subprocess
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pyspark import Accumulator, AccumulatorParam, Broadcast, SparkFiles
+
+RESULT = -1
+
+
+class Results(AccumulatorParam[Any]):
+    def zero(self, value: Any) -> Any:
+        return []
+
+    def addInPlace(self, value1: Any, value2: Any) -> Any:
+        value1.extend(value2)
+        return value1
+
+
+class Node:
+    def __init__(self, program: dict[str, Any]) -> None:
+        self.program = program
+        self.job: int | None = None
+        ours, theirs = socket.socketpair()
+        script = os.path.join(SparkFiles.get(program["archive"]), program["script"])
+        environment = {key: value for key, value in (os.environ | program["environment"]).items() if value is not None}
+        with ours, theirs:
+            try:
+                # Node ends when its input does, so it cannot outlive this worker.
+                self.process = subprocess.Popen(
+                    [program["node"], script, str(theirs.fileno()), *program["arguments"]],
+                    stdin=subprocess.PIPE,
+                    stdout=2,
+                    pass_fds=[theirs.fileno()],
+                    env=environment,
+                )
+            except OSError as error:
+                raise RuntimeError(f"Node cannot be started on {socket.gethostname()}: {error}") from None
+            self.channel = ours.makefile("rwb")
+
+    def send(self, frames: Iterable[bytes]) -> None:
+        for frame in frames:
+            self.channel.write(struct.pack("<I", len(frame)))
+            self.channel.write(frame)
+
+    def receive(self, size: int) -> bytes:
+        data = self.channel.read(size)
+        if len(data) < size:
+            raise ConnectionError
+        return data
+
+
+idle: list[Node] = []
+
+
+def run_task(
+    job: int,
+    program: dict[str, Any],
+    payload: bytes,
+    tasks: list[bytes],
+    broadcasts: "list[Broadcast[list[bytes]]]",
+    results: "Accumulator[Any]",
+    index: int,
+    pages: Iterable[bytes],
+) -> Iterator[bytes]:
+    """Yields a partition's number and a page, in turn."""
+    if idle and (idle[0].program != program or idle[0].process.poll() is not None):
+        idle.pop().process.kill()
+    node = idle.pop() if idle else Node(program)
+    try:
+        if node.job != job:
+            node.send([payload, *(page for broadcast in broadcasts for page in broadcast.value)])
+            node.job = job
+        node.send([b"", tasks[index]])
+        node.send(pages)
+        node.send([b""])
+        node.channel.flush()
+        while True:
+            partition, size = struct.unpack("<iI", node.receive(8))
+            if partition == RESULT:
+                break
+            yield struct.pack(">q", partition)
+            yield node.receive(size)
+        results.add([(job, index, node.receive(size))])
+        idle.append(node)
+    except ConnectionError:
+        node.process.kill()
+        raise RuntimeError(f"Node ended on {socket.gethostname()} with status {node.process.wait()}") from None
+    finally:
+        if node not in idle:
+            node.process.kill()

@@ -1,0 +1,152 @@
+// Files by which the scheduler and the executors pass bulk data, on a file system that they share or in S3. Each has a
+// name of its own, so attempts never meet, and one that is cut short is never named to anybody.
+import fs from 'node:fs';
+import { deserialize, serialize } from 'node:v8';
+import { openTemporaryFile, readFully, writeFully } from '../engine/file-io.js';
+import { JobError } from '../engine/job-error.js';
+import type { S3 } from '../s3/client.js';
+import { inParallel } from '../s3/parallel.js';
+import type { S3Settings } from '../s3/settings.js';
+import { partsOf, TRANSFERS_AT_ONCE, writeAt } from '../s3/transfer.js';
+import { isS3Url, parseS3Url, type S3Location } from '../s3/url.js';
+import { join } from '../storage/path.js';
+
+export interface SharedFile {
+  readonly path: string;
+  readonly size: number;
+}
+
+export const SHARING_ADVICE = 'Every machine of the cluster must see it under that path, or it must be in S3.';
+
+/** In S3 a file is a row of small objects, since an upload in parts would be left open if its executor were lost. */
+const pieceOf = (path: string, index: number): S3Location => parseS3Url(`${path}.${index}`);
+
+/** A shared file while it is written, either at will or as a row of values. */
+export class Draft {
+  private position = 0;
+
+  constructor(
+    readonly path: string,
+    readonly file: number,
+  ) {}
+
+  get bytes(): number {
+    return this.position;
+  }
+
+  add(value: unknown): void {
+    const bytes = serialize(value);
+    for (const piece of [new Uint8Array(Uint32Array.of(bytes.length).buffer), bytes]) {
+      writeFully(this.file, piece, 0, piece.length, this.position);
+      this.position += piece.length;
+    }
+  }
+}
+
+export class SharedFiles {
+  private client: Promise<S3> | undefined;
+  private readonly drafts = new Set<Draft>();
+
+  constructor(
+    private readonly settings: S3Settings,
+    private readonly temporaryFolder: string,
+  ) {}
+
+  get s3(): Promise<S3> {
+    return (this.client ??= import('../s3/client.js').then(({ S3 }) => S3.connect(this.settings)));
+  }
+
+  makeFolder(folder: string): void {
+    if (!isS3Url(folder)) fs.mkdirSync(folder, { recursive: true });
+  }
+
+  /** The folder is not made: that it is there shows that this machine shares it, and that the jobflow still runs. */
+  create(folder: string): Draft {
+    const path = join(folder, crypto.randomUUID());
+    if (!isS3Url(folder) && !fs.existsSync(folder))
+      throw new JobError(`An executor cannot write to ${folder}, which it does not see. ${SHARING_ADVICE}`);
+    const draft = new Draft(path, isS3Url(path) ? openTemporaryFile(this.temporaryFolder) : fs.openSync(path, 'wx'));
+    this.drafts.add(draft);
+    return draft;
+  }
+
+  async finish(draft: Draft): Promise<SharedFile> {
+    const { path, file } = draft;
+    const { size } = fs.fstatSync(file);
+    await inParallel(isS3Url(path) && size > 0 ? partsOf(size) : [], TRANSFERS_AT_ONCE, async ({ start, end }, i) => {
+      const bytes = Buffer.allocUnsafe(end - start);
+      readFully(file, bytes, 0, bytes.length, start);
+      await (await this.s3).put(pieceOf(path, i), bytes);
+    });
+    this.drafts.delete(draft);
+    fs.closeSync(file);
+    return { path, size };
+  }
+
+  closeDrafts(): void {
+    for (const { file } of this.drafts) fs.closeSync(file);
+    this.drafts.clear();
+  }
+
+  /** Copies a file into an open one, from `position` on. */
+  async copy({ path, size }: SharedFile, to: number, position: number, signal?: AbortSignal): Promise<void> {
+    if (size === 0) return;
+    if (isS3Url(path)) {
+      await inParallel(partsOf(size), TRANSFERS_AT_ONCE, async ({ start }, i) =>
+        writeAt(to, await (await this.s3).read(pieceOf(path, i), undefined, signal), position + start),
+      );
+      return;
+    }
+    const from = await fs.promises.open(this.assertWhole({ path, size }));
+    try {
+      const buffer = Buffer.allocUnsafe(Math.min(size, 1 << 20));
+      for (let done = 0; done < size;) {
+        signal?.throwIfAborted();
+        const { bytesRead } = await from.read(buffer, 0, buffer.length, done);
+        if (bytesRead === 0) throw new JobError(`${path} shrank while it was being read.`);
+        await writeAt(to, buffer.subarray(0, bytesRead), position + done);
+        done += bytesRead;
+      }
+    } finally {
+      await from.close();
+    }
+  }
+
+  /** What was given to a draft's `add`. */
+  async *valuesOf<Value>(shared: SharedFile): AsyncGenerator<Value> {
+    const isObject = isS3Url(shared.path);
+    const file = isObject ? openTemporaryFile(this.temporaryFolder) : fs.openSync(this.assertWhole(shared), 'r');
+    try {
+      if (isObject) await this.copy(shared, file, 0);
+      const length = new Uint32Array(1);
+      for (let position = 0; position < shared.size; position += 4 + length[0]) {
+        readFully(file, new Uint8Array(length.buffer), 0, 4, position);
+        const bytes = Buffer.allocUnsafeSlow(length[0]);
+        readFully(file, bytes, 0, bytes.length, position + 4);
+        yield deserialize(bytes) as Value;
+      }
+    } finally {
+      fs.closeSync(file);
+    }
+  }
+
+  /** Frees a disk early. Objects go with their folder. */
+  async discard({ path }: SharedFile): Promise<void> {
+    if (!isS3Url(path)) await fs.promises.rm(path, { force: true });
+  }
+
+  async removeFolder(folder: string): Promise<void> {
+    if (!isS3Url(folder)) return fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    await (await this.s3).deleteAll(parseS3Url(`${folder}/`));
+  }
+
+  async close(): Promise<void> {
+    this.closeDrafts();
+    (await this.client?.catch(() => undefined))?.close();
+  }
+
+  private assertWhole({ path, size }: SharedFile): string {
+    if (fs.statSync(path, { throwIfNoEntry: false })?.size === size) return path;
+    throw new JobError(`${path} was written on another machine, but is not the same on this one. ${SHARING_ADVICE}`);
+  }
+}
