@@ -1,31 +1,30 @@
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, delimiter, dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
+import { toolPath } from '../bench/harness/tools.js';
+import { workspace } from '../compiler/workspace.js';
 import { followTutorial, shell } from '../docs/follow.js';
+import { checkout, read } from '../docs/pages.js';
 import { scratchFolder } from '../scratch.js';
 
-const checkout = fileURLToPath(new URL('../..', import.meta.url));
+const QUICK_NPM = { npm_config_audit: 'false', npm_config_prefer_offline: 'true' };
 
 describe('the packed package, outside the checkout', () => {
-  let top, project;
-  const run = (commands) =>
-    shell(project, commands, {
-      SUMIDA: join(top, 'sumida.tgz'),
-      npm_config_audit: 'false',
-      npm_config_prefer_offline: 'true',
-    });
+  let project, tarball;
+  const run = (commands) => shell(project, commands, { SUMIDA: tarball, ...QUICK_NPM });
 
   before('follow the tutorial word for word', () => {
-    top = scratchFolder('install');
+    const top = scratchFolder('install');
     project = join(top, 'project');
     mkdirSync(project);
-    shell(checkout, 'npm pack --pack-destination "$TOP"; mv "$TOP"/*.tgz "$TOP/sumida.tgz"', { TOP: top });
+    // dist/ is built already. The install from git, below, builds as npm pack would.
+    tarball = join(top, shell(top, 'npm pack --ignore-scripts "$FROM"', { FROM: checkout }).trim());
     followTutorial(project, run);
   });
 
   it('brings no driver, cloud SDK or native build', () => {
-    const { peerDependencies } = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8'));
+    const { peerDependencies } = JSON.parse(read('package.json'));
     const { packages } = JSON.parse(readFileSync(join(project, 'package-lock.json'), 'utf8'));
     for (const name of Object.keys(peerDependencies)) expect(packages).to.not.have.property(`node_modules/${name}`);
     const files = readdirSync(join(project, 'node_modules'), { recursive: true });
@@ -33,15 +32,39 @@ describe('the packed package, outside the checkout', () => {
     expect(files.filter((file) => /(\.node|binding\.gyp)$/.test(file) && !file.includes('fsevents'))).to.eql([]);
   });
 
-  it('runs and tests an ESM project, as well as the CommonJS one of npm init', () => {
-    const printed = run('npm pkg set type=module\nnpm test\nnpm run build\nnpx sumida run invoices --root data');
-    expect(printed).to.match(/ pass 2\n/);
+  it('says how to install a package that a job lacks', () => {
+    writeFileSync(join(project, 'a.xlsx'), 'PK\x03\x04');
+    expect(run('! npx dslc model a.xlsx 2>&1')).to.contain('npm install @e965/xlsx');
   });
 
-  for (const version of [5, 6, 7])
+  // The tutorial has just compiled beside TypeScript 6, which Sumida brings.
+  for (const version of [6, 5, 7])
     it(`has types for TypeScript ${version}, in both kinds of project, and compiles beside it`, () => {
-      expect(run(`npm install -D typescript@${version}\nnpx tsc --version`)).to.contain(`Version ${version}.`);
-      for (const type of ['commonjs', 'module']) run(`npm pkg set type=${type}\nnpx tsc`);
-      expect(run('npm run check')).to.contain('No errors');
+      if (version !== 6) expect(run(`npm install -D typescript@${version}\nnpm run check`)).to.contain('No errors');
+      expect(run('node_modules/.bin/tsc --version')).to.contain(`Version ${version}.`);
+      for (const type of ['commonjs', 'module']) run(`npm pkg set type=${type}\nnode_modules/.bin/tsc`);
     });
+});
+
+describe('the package from a git URL', () => {
+  let project, run;
+
+  before('install on the newest LTS line of Node', () => {
+    const repository = scratchFolder('repository');
+    const filter = (path) => !['.git', 'node_modules', 'dist'].includes(basename(path));
+    cpSync(checkout, repository, { recursive: true, filter });
+    shell(repository, 'git init -q\ngit add .\ngit -c user.name=test -c user.email=test@example.com commit -qm All');
+    project = workspace({ 'package.json': '{ "type": "module" }' });
+    const SUMIDA = `git+${pathToFileURL(repository)}`;
+    const PATH = [dirname(toolPath('node-lts', 'node')), process.env.PATH].join(delimiter);
+    run = (commands) => shell(project, commands, { PATH, SUMIDA, ...QUICK_NPM });
+    run('npm install "$SUMIDA"\nnpx dslc init\nnpm install');
+  });
+
+  it('runs and tests an ESM project there', () => {
+    expect(parseInt(run('node -p process.versions.node'))).to.be.at.least(26);
+    expect(run('npm start\ncat data/result/*')).to.contain('north,13.30');
+    expect(run('npx sumida history')).to.contain('succeeded');
+    expect(run('npm test')).to.match(/ pass 1\n/);
+  });
 });
