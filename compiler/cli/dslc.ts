@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, CommanderError, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
 import { counted } from '../diagnostics/wording.js';
 import type { Diagnostic } from '../index.js';
 import { watchSources } from './watch.js';
@@ -63,7 +64,11 @@ async function routines(directory: string, flags: { all?: boolean; check?: boole
   else console.log(formatRoutines(found));
 }
 
-const program = new Command('dslc').description('Compiles Sumida batches.').showHelpAfterError().exitOverride();
+const program = new Command('dslc')
+  .description('Compiles Sumida batches.')
+  .version(manifest.version, '--version')
+  .showHelpAfterError()
+  .exitOverride();
 
 program
   .command('init')

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSy
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { completeManifest, displacedScripts, type Manifest } from './manifest.js';
+import { completeManifest, dependsOn, displacedScripts, type Manifest } from './manifest.js';
 
 /** A project's own version of these will do. Its own version of a sample file would not fit the other samples. */
 const SETTINGS = ['tsconfig.json', '.gitignore'];
@@ -13,7 +13,7 @@ function templateFiles(template: string): [name: string, text: string][] {
   const names = readdirSync(template, { recursive: true, encoding: 'utf8' }).sort();
   return [
     // npm leaves a file of this name out of a package.
-    ['.gitignore', 'node_modules/\nbuild/\n.sumida/\n.sumida-work/\ndata/result/\n'],
+    ['.gitignore', 'node_modules/\nbuild/\n.sumida/\n.sumida-work/\ndata/result/\nreport-*.html\n'],
     ...names
       .filter((name) => statSync(join(template, name)).isFile())
       .map((name): [string, string] => [name, read(join(template, name))]),
@@ -66,6 +66,9 @@ export function runInit(directory: string): 'success' | 'badConfiguration' {
   }
   for (const [name, command] of displacedScripts(completed))
     console.log(`Kept your script "${name}". The sample's is: ${command}`);
-  console.log(`\nNext${directory === '.' ? '' : `, in ${directory}`}:\n  npm install\n  npm start\n  npm test`);
+  const source = dependsOn(project, 'sumida') ? '' : " SUMIDA    # Sumida's tarball or git URL";
+  console.log(
+    `\nNext${directory === '.' ? '' : `, in ${directory}`}:\n  npm install${source}\n  npm start\n  npm test`,
+  );
   return 'success';
 }

@@ -1,6 +1,5 @@
 /** The parts of a package.json that a new project needs. */
 export interface Manifest {
-  readonly version?: string;
   readonly scripts?: Readonly<Record<string, string>>;
   readonly dependencies?: Readonly<Record<string, string>>;
   readonly devDependencies?: Readonly<Record<string, string>>;
@@ -16,16 +15,21 @@ const SCRIPTS = {
 /** What `npm init` writes to say that there is no test script. */
 const NO_TEST = 'echo "Error: no test specified" && exit 1';
 
-/** Adds the scripts and packages that `project` lacks, at the versions that Sumida itself is tested with. */
+export const dependsOn = (project: Manifest, name: string): boolean =>
+  name in { ...project.dependencies, ...project.devDependencies };
+
+/**
+ * Adds the scripts and tools that `project` lacks. Sumida itself is never added: only the user knows where it comes
+ * from, and a bare version would ask a registry for whatever has that name.
+ */
 export function completeManifest(project: Manifest, sumida: Manifest): Manifest {
   const ownScripts = Object.entries(project.scripts ?? {}).filter(([, command]) => command !== NO_TEST);
-  const installed = { ...project.dependencies, ...project.devDependencies };
-  const tested = { ...sumida.dependencies, ...sumida.devDependencies };
-  const tools = ['@types/node', 'tsx'].filter((name) => !(name in installed)).map((name) => [name, tested[name]]);
+  // Test runners refuse types that are older than the Node that they need.
+  const versions = { '@types/node': `^${parseInt(process.versions.node)}`, tsx: sumida.devDependencies!.tsx };
+  const tools = Object.entries(versions).filter(([name]) => !dependsOn(project, name));
   return {
     ...project,
     scripts: { ...SCRIPTS, ...Object.fromEntries(ownScripts) },
-    ...(!installed.sumida && { dependencies: { ...project.dependencies, sumida: `^${sumida.version}` } }),
     devDependencies: { ...project.devDependencies, ...Object.fromEntries(tools) },
   };
 }

@@ -16,10 +16,11 @@ describe('dslc init', () => {
   const write = (name, text) => writeFileSync(join(cwd, name), text);
 
   it('creates a project in a new folder, and changes nothing the second time', () => {
-    expect(init('new').status).to.equal(0);
+    expect(init('new')).to.include({ status: 0 }).and.have.property('stdout').that.contains('npm install SUMIDA');
     const manifest = JSON.parse(read('new/package.json'));
     expect(manifest.scripts).to.have.keys('check', 'build', 'start', 'test');
-    expect(manifest.dependencies).to.have.keys('sumida');
+    expect(manifest, 'a name that a registry would resolve').to.not.have.property('dependencies');
+    expect(manifest.devDependencies['@types/node']).to.equal(`^${process.versions.node.split('.')[0]}`);
     expect(manifest.devDependencies).to.have.keys('@types/node', 'tsx');
     expect(init('new').stdout)
       .to.contain('Kept')
@@ -30,7 +31,10 @@ describe('dslc init', () => {
     const own = { name: 'mine', scripts: { test: 'vitest' }, dependencies: { sumida: 'file:s.tgz', tsx: '4.0.0' } };
     write('package.json', `\uFEFF${JSON.stringify(own, null, '\t')}`);
     write('tsconfig.json', '{}');
-    expect(init().stdout).to.contain('Kept your script "test"').and.contain('experimentalDecorators');
+    expect(init().stdout)
+      .to.contain('Kept your script "test"')
+      .and.contain('experimentalDecorators')
+      .and.contain('npm install\n');
     expect(read('tsconfig.json')).to.equal('{}');
     const manifest = JSON.parse(read('package.json'));
     expect(manifest).to.deep.include({ name: 'mine', dependencies: own.dependencies });

@@ -88,6 +88,11 @@ describe("the manual's commands", () => {
     expect([...new Set(shown), 'absent'].filter((key) => !accepts(key.replace('=', '=a')))).to.eql(['absent']);
   });
 
+  it('each tell their version', () => {
+    for (const program of Object.keys(manifest.bin))
+      expect(start([program, '--version']).stdout).to.equal(`${manifest.version}\n`);
+  });
+
   it('name npm scripts that exist', () => {
     const scripts = { ...manifest.scripts, ...completeManifest({}, manifest).scripts };
     const missing = ({ words: [npm, run, name] }) => npm === 'npm' && run === 'run' && !(name in scripts);
