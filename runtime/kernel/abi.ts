@@ -30,6 +30,10 @@ export const MAX_SCALE = 22;
 export const POWERS_OF_TEN = 1024;
 /** 16 bytes of zeros and 16 of ones, so that the vector n bytes further on has its last n set. */
 export const DIGIT_MASKS = POWERS_OF_TEN + 256;
+/** For each number below 10,000, its four digits as the bytes 0 to 9. */
+export const FOUR_DIGITS = 4096;
+/** Past the tables above. */
+export const TABLES_END = FOUR_DIGITS + 10 * 4096;
 
 // The types of a text file's columns.
 export const STRING_COLUMN = 0;

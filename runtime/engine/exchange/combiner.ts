@@ -52,7 +52,7 @@ export class Combiner {
     this.arena = scope.arena();
     this.hashes = scope.list(tuning.batchRows);
     this.found = scope.list(tuning.batchRows);
-    this.work = scope.list(tuning.batchRows + 1);
+    this.work = scope.list(2 * tuning.batchRows + 1);
     this.limit = tuning.combinerBytes;
     this.allocateSlots(tuning.batchRows);
     this.combine = options.combination(this.arena, (entry) => {

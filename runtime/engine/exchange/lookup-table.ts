@@ -55,7 +55,7 @@ export class ResidentTable implements LookupTable {
     this.table = describeTable(scope, layout, groupKey(scope, layout, group), multiplier);
     if (stored) useSlots(scope, this.table, stored.slots.address, stored.slotBits);
     this.hashes = scope.list(tuning.batchRows);
-    this.work = scope.list(tuning.batchRows + 1);
+    this.work = scope.list(2 * tuning.batchRows + 1);
     // The kernel writes four results at a time.
     this.single = scope.words([0, 0, 0, 0, 0]);
   }

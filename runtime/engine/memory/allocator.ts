@@ -1,4 +1,4 @@
-import { POWERS_OF_TEN, SLACK_BYTES } from '../../kernel/abi.js';
+import { POWERS_OF_TEN, SLACK_BYTES, TABLES_END } from '../../kernel/abi.js';
 import type { Address } from '../../kernel/kernel.js';
 import { JobError } from '../job-error.js';
 
@@ -9,7 +9,7 @@ const MEMORY_BYTES = MEMORY_PAGES * 65536;
 const UNIT = 4096;
 const UNITS = MEMORY_BYTES / UNIT;
 const STATE_ADDRESS = POWERS_OF_TEN + 1024;
-const OWNERS_ADDRESS = UNIT;
+const OWNERS_ADDRESS = TABLES_END;
 const FIRST_UNIT = Math.ceil((OWNERS_ADDRESS + UNITS * Uint16Array.BYTES_PER_ELEMENT) / UNIT);
 
 const LOCK = 0;

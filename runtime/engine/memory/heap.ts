@@ -1,4 +1,4 @@
-import { DIGIT_MASKS, MAX_SCALE, POWERS_OF_TEN } from '../../kernel/abi.js';
+import { DIGIT_MASKS, FOUR_DIGITS, MAX_SCALE, POWERS_OF_TEN } from '../../kernel/abi.js';
 import { instantiateKernel, type Address, type Kernel } from '../../kernel/kernel.js';
 import { JobError } from '../job-error.js';
 import { cellAccess, type CellAccess } from '../rows/cells.js';
@@ -12,6 +12,8 @@ export function createMemory(): WebAssembly.Memory {
   const powers = Array.from({ length: MAX_SCALE + 1 }, (_, exponent) => Number(`1e${exponent}`));
   new Float64Array(memory.buffer, POWERS_OF_TEN).set(powers);
   new Uint8Array(memory.buffer, DIGIT_MASKS + 16, 16).fill(0xff);
+  const digits = new Int32Array(memory.buffer, FOUR_DIGITS, 10_000);
+  for (let n = 1; n < digits.length; n++) digits[n] = (digits[(n / 10) | 0] >> 8) | ((n % 10) << 24);
   return memory;
 }
 

@@ -1,4 +1,14 @@
-import { INLINE_BYTES, MOMENT, NULL_TAG, NULL_WORD, POWERS_OF_TEN, REFERENCE_TAG, REFERENCE_WORD, WHOLE } from '../abi';
+import {
+  DIGIT_MASKS,
+  INLINE_BYTES,
+  MOMENT,
+  NULL_TAG,
+  NULL_WORD,
+  POWERS_OF_TEN,
+  REFERENCE_TAG,
+  REFERENCE_WORD,
+  WHOLE,
+} from '../abi';
 
 // @inline
 export function item(list: usize, index: i32): usize {
@@ -13,6 +23,17 @@ export function setItem(list: usize, index: i32, value: usize): void {
 // @inline
 export function powerOfTen(exponent: i32): f64 {
   return load<f64>(usize(exponent) << 3, POWERS_OF_TEN);
+}
+
+/** Adding this, 1.5 * 2^52, to a whole number leaves it in the low bits: far quicker than V8's own conversion. */
+const WHOLE_SHIFTER = 6755399441055744.0;
+
+// @inline
+export function wholeAt(cell: usize): i64 {
+  let long = reinterpret<i64>(load<f64>(cell) + WHOLE_SHIFTER) - reinterpret<i64>(WHOLE_SHIFTER);
+  // The load is atomic only so that the optimiser leaves the conversion behind its branch.
+  if ((long + (1 << 51)) >> 52) long = i64(reinterpret<f64>(atomic.load<u64>(cell)));
+  return long;
 }
 
 // @inline
@@ -53,8 +74,7 @@ export function textBytes(cell: usize): usize {
 // @inline
 export function setText(cell: usize, start: usize, bytes: usize): void {
   if (bytes <= usize(INLINE_BYTES)) {
-    const positions = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    const kept = v128.and(v128.load(start), i8x16.gt_s(i8x16.splat(i8(bytes)), positions));
+    const kept = v128.andnot(v128.load(start), v128.load(16 - bytes, DIGIT_MASKS));
     v128.store(cell, i8x16.replace_lane(kept, 15, i8(bytes)));
   } else {
     store<u64>(cell, u64(start) | (u64(bytes) << 32));

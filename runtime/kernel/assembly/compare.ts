@@ -1,5 +1,5 @@
 import { DECIMAL, DESCENDING, DOUBLE, LONG, MOMENT, NULLS_LAST, TEXT, WHOLE } from '../abi';
-import { isNull, isReference, item, matches, powerOfTen, textBytes, textStart, within } from './cells';
+import { isNull, isReference, item, matches, powerOfTen, textBytes, textStart, wholeAt, within } from './cells';
 import { compareDecimals } from './host';
 
 /** One field of a key. A key's terms lie one after another, the grouping ones first. */
@@ -43,7 +43,7 @@ function textWord(cell: usize, skipped: usize): u64 {
 /** A number that never orders two non-null cells wrongly. Only for text, decimals and longs can it tie falsely. */
 // @inline
 export function valueWord(storage: i32, cell: usize, skipped: usize): u64 {
-  if (storage === WHOLE) return u64(i64(load<f64>(cell)) + (1 << 62));
+  if (storage === WHOLE) return u64(wholeAt(cell) + (1 << 62));
   if (storage === MOMENT) return load<u64>(cell);
   if (storage === TEXT) return textWord(cell, skipped);
   if (storage === LONG) return load<u64>(cell) ^ SIGN;
@@ -101,9 +101,9 @@ export function compareRows(a: usize, termsA: usize, b: usize, termsB: usize, co
 /** True only if the cells are equal; equal cells may still differ in their bits. */
 // @inline
 export function sameBits(storage: i32, a: usize, b: usize): bool {
+  if (storage === TEXT) return !v128.any_true(v128.xor(v128.load(a), v128.load(b)));
   let difference = load<u64>(a) ^ load<u64>(b);
-  if (storage === TEXT) difference |= load<u64>(a, 8) ^ load<u64>(b, 8);
-  else if (storage > TEXT) difference |= load<u32>(a, 12) ^ load<u32>(b, 12);
+  if (storage > TEXT) difference |= load<u32>(a, 12) ^ load<u32>(b, 12);
   return difference === 0;
 }
 

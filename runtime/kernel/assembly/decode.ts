@@ -130,9 +130,16 @@ function decodeQuoted(cell: usize, start: usize, end: usize, quote: i32, arena: 
     setText(cell, start, end - start);
     return;
   }
-  const copy = arenaTake(arena, end - start);
+  const copy = arenaTake(arena, end - start + 16);
   let out = copy;
-  for (let at = start; at < end; at += 1 + usize(i32(load<u8>(at)) === quote)) store<u8>(out++, load<u8>(at));
+  for (let at = start; at < end;) {
+    const chunk = v128.load(at);
+    const quotes = matches(chunk, i8x16.splat(i8(quote))) & within(end - at);
+    const taken = select<usize>(usize(ctz(quotes)) + 1, min<usize>(end - at, 16), quotes !== 0);
+    v128.store(out, chunk);
+    out += taken;
+    at += taken + usize(quotes !== 0);
+  }
   setText(cell, copy, out - copy);
 }
 

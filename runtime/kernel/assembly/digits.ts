@@ -1,4 +1,6 @@
 // Eight decimal digits fit one 64-bit word, the first in its lowest byte, and are converted all at once.
+import { FOUR_DIGITS } from '../abi';
+
 export const ZEROS: u64 = 0x3030303030303030;
 
 /** Non-zero if any byte is above 9. */
@@ -44,18 +46,15 @@ export function readDigits(start: usize, count: usize): i64 {
   return (high | low) < 0 ? -1 : high * 100000000 + low;
 }
 
-/** Turns numbers below 100, in bytes with a free byte after each, into their two digits. */
+/** The four digits of a number below 10^4, with leading zeros. */
 // @inline
-export function splitPairs(pairs: u64, tensMask: u64): u64 {
-  const tens = ((pairs * 103) >> 10) & tensMask;
-  return tens | ((pairs - tens * 10) << 8);
+export function fourDigits(value: u32): u64 {
+  return u64(load<u32>(value << 2, FOUR_DIGITS));
 }
 
 /** The eight digits of a number below 10^8, with leading zeros. */
 // @inline
 export function eightDigits(value: u32): u64 {
-  const high = value / 10000;
-  const fours = u64(high) | (u64(value - high * 10000) << 32);
-  const hundreds = ((fours * 5243) >> 19) & 0x0000007f0000007f;
-  return splitPairs(hundreds | ((fours - hundreds * 100) << 16), 0x000f000f000f000f);
+  const high = u32((u64(value) * 109951163) >> 40);
+  return fourDigits(high) | (fourDigits(value - high * 10000) << 32);
 }

@@ -14,25 +14,9 @@ import {
 } from '../abi';
 import { compareCells } from './compare';
 import { Dialect } from './dialect';
-import {
-  copyLoosely,
-  isNull,
-  isReference,
-  item,
-  matches,
-  powerOfTen,
-  tagOf,
-  textBytes,
-  textStart,
-  within,
-} from './cells';
-import { ZEROS, eightDigits, splitPairs } from './digits';
-import { formatDouble } from './host';
+import { copyLoosely, isNull, isReference, item, matches, tagOf, textBytes, textStart, wholeAt, within } from './cells';
+import { LONGEST_CELL, putDate, putDateTime, putDouble, putScaled } from './spell';
 
-/** No cell is longer than this, apart from the bytes that it refers to. */
-export const LONGEST_CELL: usize = 48;
-const MINUS = 45;
-const POINT = 46;
 const LF = 10;
 const CR = 13;
 
@@ -45,79 +29,6 @@ class Column {
   emptyIsNull: i32;
   /** A text cell that stands for null, or zero. */
   nullText: usize;
-}
-
-/** Writes at least `least` digits (1 to 8) of a number below 10^8. */
-// @inline
-function putSmall(out: usize, value: u32, least: i32): usize {
-  const digits = eightDigits(value);
-  const skippedBits = ctz(digits | (u64(1) << u64(64 - (least << 3)))) & 56;
-  store<u64>(out, (digits | ZEROS) >> skippedBits);
-  return out + 8 - usize(skippedBits >> 3);
-}
-
-function putLarge(out: usize, value: u64, least: i32): usize {
-  if (value < 100000000 && least <= 8) return putSmall(out, u32(value), max(least, 1));
-  return putSmall(putLarge(out, value / 100000000, least - 8), u32(value % 100000000), 8);
-}
-
-// @inline
-export function putScaled(out: usize, coefficient: i64, scale: i32): usize {
-  store<u8>(out, MINUS);
-  out += usize(coefficient < 0);
-  const size = u64(abs(coefficient));
-  if (size < 100000000 && scale < 8) {
-    out = putSmall(out, u32(size), scale + 1);
-    if (scale === 0) return out;
-    store<u64>(out - scale, (((eightDigits(u32(size)) | ZEROS) >> u64(64 - (scale << 3))) << 8) | POINT);
-    return out + 1;
-  }
-  out = putLarge(out, size, scale + 1);
-  if (scale === 0) return out;
-  for (let at = out; at > out - scale; at--) store<u8>(at, load<u8>(at - 1));
-  store<u8>(out - scale, POINT);
-  return out + 1;
-}
-
-/** Up to 15 digits that give the double back are its shortest text. */
-export function putDouble(out: usize, value: f64): usize {
-  for (let scale = 0; scale <= 6 && value !== 0; scale++) {
-    const coefficient = nearest(value * powerOfTen(scale));
-    if (abs(coefficient) < 1e15 && coefficient / powerOfTen(scale) === value)
-      return putScaled(out, i64(coefficient), scale);
-  }
-  return formatDouble(value, out);
-}
-
-// @inline
-export function putDate(out: usize, date: u32): usize {
-  const year = date >> 9;
-  const century = year / 100;
-  const pairs = u64(century | ((year - century * 100) << 16)) | (u64(((date >> 5) & 15) | ((date & 31) << 16)) << 32);
-  const digits = splitPairs(pairs, 0x000f000f000f000f);
-  store<u64>(out, (digits & 0xffffffff) | ((digits & 0xffff00000000) << 8) | 0x2d30302d30303030);
-  store<u16>(out, u16(digits >> 48) | 0x3030, 8);
-  return out + 10;
-}
-
-// @inline
-export function putDateTime(out: usize, cell: usize, isInstant: bool): usize {
-  const dateHour = load<u32>(cell, 4);
-  const seconds = load<u32>(cell) / 1000000;
-  const fraction = load<u32>(cell) - seconds * 1000000;
-  const minute = seconds / 60;
-  const pairs = u64(dateHour & 31) | (u64(minute) << 24) | (u64(seconds - minute * 60) << 48);
-  out = putDate(out, dateHour >> 5);
-  store<u8>(out, isInstant ? 84 : 32);
-  store<u64>(out, splitPairs(pairs, 0x000f00000f00000f) | 0x30303a30303a3030, 1);
-  out += 9;
-  if (fraction) {
-    store<u8>(out, POINT);
-    out = putSmall(out + 1, fraction, 6);
-    while (load<u8>(out - 1) === 48) out--;
-  }
-  store<u8>(out, 90);
-  return out + usize(isInstant);
 }
 
 function putQuoted(out: usize, start: usize, bytes: usize, quote: i32): usize {
@@ -202,7 +113,7 @@ export function formatRows(
         copyLoosely(out, textStart(nullText), textBytes(nullText));
         out += textBytes(nullText);
       } else if (type === INT_COLUMN) {
-        if (!isNaN(load<f64>(cell))) out = putScaled(out, i64(load<f64>(cell)), 0);
+        if (!isNaN(load<f64>(cell))) out = putScaled(out, wholeAt(cell), 0);
       } else if (type >= DATE_COLUMN) {
         if (load<u64>(cell))
           out =
@@ -242,7 +153,7 @@ export function formatRows(
         } else if (isReference(cell)) {
           copyLoosely(out, load<usize>(cell) + 8, load<usize>(cell, 4) - 8);
           out += load<usize>(cell, 4) - 8;
-        } else if (type === DECIMAL_COLUMN) out = putScaled(out, i64(load<f64>(cell)), load<i32>(cell, 12));
+        } else if (type === DECIMAL_COLUMN) out = putScaled(out, wholeAt(cell), load<i32>(cell, 12));
         else if (type === BIGINT_COLUMN) out = putScaled(out, load<i64>(cell), 0);
         else if (type === NUMBER_COLUMN) out = putDouble(out, load<f64>(cell));
       }

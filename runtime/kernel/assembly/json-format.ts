@@ -1,8 +1,8 @@
 // Writes rows as JSON.
 import { BIGINT_COLUMN, BOOLEAN_COLUMN, DATE_COLUMN, DECIMAL_COLUMN, INSTANT_COLUMN } from '../abi';
 import { INT_COLUMN, STRING_COLUMN } from '../abi';
-import { copyLoosely, isNull, isReference, item, textBytes, textStart, within } from './cells';
-import { LONGEST_CELL, putDate, putDateTime, putDouble, putScaled } from './format';
+import { copyLoosely, isNull, isReference, item, textBytes, textStart, within, wholeAt } from './cells';
+import { LONGEST_CELL, putDate, putDateTime, putDouble, putScaled } from './spell';
 import { BACKSLASH, NULL_LETTERS, QUOTE, specialBytes } from './json-text';
 
 /** A value, and the literal text before it. */
@@ -58,7 +58,7 @@ function putNumber(out: usize, value: f64): usize {
 // @inline
 function putValue(out: usize, type: i32, cell: usize, limit: usize): usize {
   if (type === STRING_COLUMN) return putString(out, textStart(cell), textBytes(cell), limit);
-  if (type === INT_COLUMN) return putScaled(out, i64(load<f64>(cell)), 0);
+  if (type === INT_COLUMN) return putScaled(out, wholeAt(cell), 0);
   if (type >= DATE_COLUMN) {
     const end =
       type === DATE_COLUMN ? putDate(out + 1, load<u32>(cell, 4)) : putDateTime(out + 1, cell, type === INSTANT_COLUMN);
@@ -73,7 +73,7 @@ function putValue(out: usize, type: i32, cell: usize, limit: usize): usize {
   }
   if (type === BIGINT_COLUMN) return putScaled(out, load<i64>(cell), 0);
   if (type !== DECIMAL_COLUMN) return putNumber(out, load<f64>(cell));
-  if (!isReference(cell)) return putScaled(out, i64(load<f64>(cell)), load<i32>(cell, 12));
+  if (!isReference(cell)) return putScaled(out, wholeAt(cell), load<i32>(cell, 12));
   const bytes = load<usize>(cell, 4) - 8;
   if (out + bytes <= limit) copyLoosely(out, load<usize>(cell) + 8, bytes);
   return out + bytes;

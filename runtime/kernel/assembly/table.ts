@@ -57,11 +57,10 @@ function doubtMismatches(
   rowOffset: usize,
   foundOffset: usize,
 ): void {
-  for (let i = 0; i < count; i++) {
-    const candidate = item(found, i);
-    const differs = usize(!sameBits(storage, item(rows, i) + rowOffset, candidate + foundOffset));
-    const wrong = differs & usize(candidate !== 0);
-    setItem(found, i, (candidate & (wrong - 1)) | wrong);
+  for (const end = found + (usize(count) << 2); found < end; found += 4, rows += 4) {
+    const candidate = load<usize>(found);
+    const isSame = sameBits(storage, load<usize>(rows) + rowOffset, candidate + foundOffset);
+    store<usize>(found, select<usize>(candidate, usize(candidate !== 0), isSame));
   }
 }
 
@@ -96,17 +95,20 @@ function touch(addresses: usize, count: i32): void {
   touched += sum;
 }
 
-/** Also the ends of the rows that reach into a second cache line, since the caller is about to read them. */
-function touchRows(rows: usize, count: i32, stride: usize, work: usize): void {
+/** Also a second and a third cache line, if a key's rows reach into them, since the caller is about to read those. */
+function touchRows(rows: usize, count: i32, stride: usize, areGroups: bool, work: usize): void {
   touch(rows, count);
-  if (LINE_BYTES % stride === 0) return;
-  const last = min<usize>(stride - 1, LINE_BYTES);
-  let straddling = 0;
-  for (let i = 0; i < count; i++) {
-    setItem(work, straddling, item(rows, i) + last);
-    straddling += i32((item(rows, i) % LINE_BYTES) + last >= LINE_BYTES);
+  if (!areGroups && LINE_BYTES % stride === 0) return;
+  let out = work;
+  for (const end = rows + (usize(count) << 2); rows < end; rows += 4) {
+    const row = load<usize>(rows);
+    const reach = (row % LINE_BYTES) + (areGroups ? load<usize>(row) * stride : stride);
+    store<usize>(out, row + LINE_BYTES);
+    out += usize(reach > LINE_BYTES) << 2;
+    store<usize>(out, row + 2 * LINE_BYTES);
+    out += usize(reach > 2 * LINE_BYTES) << 2;
   }
-  touch(work, straddling);
+  touch(work, i32(out - work) >> 2);
 }
 
 /** Keeps the compiler from dropping the loads. */
@@ -162,7 +164,7 @@ function guess(
   for (let at = unsure, listEnd = listUnsure(found, count, unsure); at < listEnd; at += 4) {
     setItem(found, load<i32>(at), furtherRow(table, u32(item(hashes, load<i32>(at)))));
   }
-  if (isFar) touchRows(found, count, table.stride, unsure);
+  if (isFar) touchRows(found, count, table.stride, !listAbsent, unsure);
   for (let at: usize = 0; listAbsent && at < end; at += 16)
     v128.store(found + at, i32x4.max_u(v128.load(found + at), unsureRows));
   for (let t = 0; t < table.termCount; t++) {
@@ -176,7 +178,7 @@ function guess(
   return listUnsure(found, count, unsure);
 }
 
-/** Lists, for each row, the table's row with the same key, or zero. `work` is a list of the same length. */
+/** Lists, for each row, the table's row with the same key, or zero. `work` is a list twice as long. */
 export function findRows(
   table: Table,
   rows: usize,

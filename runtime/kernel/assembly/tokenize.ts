@@ -7,6 +7,8 @@ import { Dialect } from './dialect';
 const LF = 10;
 const CR = 13;
 const SPACE = 32;
+const SPAN_BYTES: usize = 256;
+const TAIL_BYTES: usize = 4096;
 
 // What the previous block leaves to the next.
 let inQuotes: u64 = 0;
@@ -15,6 +17,9 @@ let justClosed: u64 = 0;
 let malformed: usize = 0;
 let breaksInQuotes: u64 = 0;
 let slowRecordEnd: usize = 0;
+// How many cells the last scan found, and how many of them end a line, or -1 if it did not count.
+let cellsFound = 0;
+let lineEndsFound = 0;
 
 /** Where the last scan first met text straight after a closing quote, or zero. */
 export function malformedQuote(): usize {
@@ -31,6 +36,7 @@ function startScan(): void {
   inQuotes = justClosed = breaksInQuotes = 0;
   mayOpen = 1;
   malformed = 0;
+  lineEndsFound = -1;
 }
 
 // @inline
@@ -57,6 +63,11 @@ function liveBits(block: usize, end: usize): u64 {
 // @inline
 function lineEnds(block: usize, feeds: u64, returns: u64): u64 {
   return feeds | (returns & ~((feeds >> 1) | (u64(load<u8>(block, 64) === LF) << 63)));
+}
+
+// @inline
+function lineEndBits(block: usize): u64 {
+  return lineEnds(block, bitsOf(block, i8x16.splat(i8(LF))), bitsOf(block, i8x16.splat(i8(CR))));
 }
 
 // @inline
@@ -88,38 +99,55 @@ function quotedBits(block: usize, quotes: u64, boundaries: u64, live: u64): u64 
   return quoted;
 }
 
-/**
- * Just past the last whole record, or `start` if there is none. The byte at `end` must be the file's next one.
- * Blocks without quotes are only glanced at, since other threads wait for the answer.
- */
-export function lastRecordEnd(start: usize, end: usize, separator: i32, quote: i32): usize {
+// @inline
+function boundariesIn(bytes: v128, separators: v128): u64 {
+  const breaks = v128.or(i8x16.eq(bytes, i8x16.splat(i8(LF))), i8x16.eq(bytes, i8x16.splat(i8(CR))));
+  return u64(i8x16.bitmask(v128.or(breaks, i8x16.eq(bytes, separators))));
+}
+
+// @inline
+function boundaryBits(block: usize, separators: v128): u64 {
+  const low = boundariesIn(v128.load(block), separators) | (boundariesIn(v128.load(block, 16), separators) << 16);
+  const high = boundariesIn(v128.load(block, 32), separators) | (boundariesIn(v128.load(block, 48), separators) << 16);
+  return low | (high << 32);
+}
+
+/** Only follows the quotes, through whole spans. Those that have none are just glanced at. */
+function skim(start: usize, end: usize, separator: i32, quote: i32): void {
+  const separators = i8x16.splat(i8(separator));
   const quoteBytes = i8x16.splat(i8(quote));
+  for (let span = start; span < end; span += SPAN_BYTES) {
+    let quotes = equalLanes(span, quoteBytes);
+    for (let at: usize = 64; at < SPAN_BYTES; at += 64) quotes = v128.or(quotes, equalLanes(span + at, quoteBytes));
+    if (v128.any_true(quotes)) {
+      for (let block = span; block < span + SPAN_BYTES; block += 64)
+        quotedBits(block, bitsOf(block, quoteBytes), boundaryBits(block, separators), 0);
+    } else mayOpen = boundariesIn(v128.load(span + SPAN_BYTES - 16), separators) >> 15;
+  }
+}
+
+function lastRecordEndFrom(tail: usize, start: usize, end: usize, separator: i32, quote: i32): usize {
   let recordEnd = start;
   startScan();
-  for (let block = start; block < end; block += 64) {
-    if (!inQuotes) {
-      const from = block;
-      while (block < end && !v128.any_true(equalLanes(block, quoteBytes))) block += 64;
-      for (let at = min(block, end); at > from; at--) {
-        if (load<u8>(at - 1) !== LF && (load<u8>(at - 1) !== CR || load<u8>(at) === LF)) continue;
-        recordEnd = at;
-        break;
-      }
-      if (block >= end) break;
-      if (block > from) {
-        const before = i32(load<u8>(block - 1));
-        mayOpen = u64(before === separator || before === LF || before === CR);
-      }
-    }
+  skim(start, tail, separator, quote);
+  for (let block = tail; block < end; block += 64) {
     const live = liveBits(block, end);
-    const feeds = bitsOf(block, i8x16.splat(i8(LF)));
-    const returns = bitsOf(block, i8x16.splat(i8(CR)));
-    const boundaries = feeds | returns | bitsOf(block, i8x16.splat(i8(separator)));
-    const quoted = quotedBits(block, bitsOf(block, quoteBytes) & live, boundaries, live);
-    const ends = lineEnds(block, feeds, returns) & live & ~quoted;
+    const quotes = bitsOf(block, i8x16.splat(i8(quote))) & live;
+    const quoted = quotedBits(block, quotes, boundaryBits(block, i8x16.splat(i8(separator))), 0);
+    const ends = lineEndBits(block) & live & ~quoted;
     if (ends) recordEnd = block + 64 - usize(clz(ends));
   }
   return recordEnd;
+}
+
+/**
+ * Just past the last whole record, or `start` if there is none. The byte at `end` must be the file's next one. Other
+ * threads wait for the answer, so it is first sought in the last few bytes.
+ */
+export function lastRecordEnd(start: usize, end: usize, separator: i32, quote: i32): usize {
+  const tail = start + ((max(end - start, TAIL_BYTES) - TAIL_BYTES) & ~(SPAN_BYTES - 1));
+  const recordEnd = lastRecordEndFrom(tail, start, end, separator, quote);
+  return recordEnd > start || tail === start ? recordEnd : lastRecordEndFrom(start, start, end, separator, quote);
 }
 
 /**
@@ -133,25 +161,25 @@ export function findRecords(start: usize, end: usize, separator: i32, quote: i32
   const returnBytes = i8x16.splat(i8(CR));
   const limit = ends + (usize(wanted) << 2);
   let out = ends + 4;
+  let lines = 0;
   store<usize>(ends, start - 1);
   startScan();
   for (let block = start; block < end && out <= limit; block += 64) {
     const live = liveBits(block, end);
     let bits = bitsOf(block, separators);
-    const feeds = bitsOf(block, feedBytes);
+    let breaks = bitsOf(block, feedBytes);
     if (
       v128.any_true(v128.or(equalLanes(block, quoteBytes), equalLanes(block, returnBytes))) ||
       (inQuotes | justClosed) !== 0
     ) {
       const returns = bitsOf(block, returnBytes);
-      const quoted = quotedBits(block, bitsOf(block, quoteBytes) & live, bits | feeds | returns, live);
-      bits = (bits | lineEnds(block, feeds, returns)) & ~quoted;
-      breaksInQuotes |= (feeds | returns) & quoted & live;
-    } else {
-      bits |= feeds;
-      mayOpen = bits >> 63;
-    }
-    bits &= live;
+      const quoted = quotedBits(block, bitsOf(block, quoteBytes) & live, bits | breaks | returns, live);
+      breaksInQuotes |= (breaks | returns) & quoted & live;
+      breaks = lineEnds(block, breaks, returns) & ~quoted;
+      bits &= ~quoted;
+    } else mayOpen = (bits | breaks) >> 63;
+    bits = (bits | breaks) & live;
+    lines += i32(popcnt(breaks & live));
 
     // Writing a few too many is cheaper than a branch for each.
     const next = out + (usize(popcnt(bits)) << 2);
@@ -163,7 +191,8 @@ export function findRecords(start: usize, end: usize, separator: i32, quote: i32
     } while (bits);
     out = next;
   }
-  return i32((out - ends) >> 2) - 1;
+  lineEndsFound = lines;
+  return (cellsFound = i32((out - ends) >> 2) - 1);
 }
 
 // @inline
@@ -223,9 +252,36 @@ export function lastRecordEndSlowly(start: usize, end: usize, dialect: Dialect):
   return slowRecordEnd;
 }
 
+/** Looks at the byte that ends each record, and with `innerCells` at those that end its other cells too. */
+// @inline
+function countRegular(
+  ends: usize,
+  records: i32,
+  columns: i32,
+  separator: i32,
+  shortest: usize,
+  contentEnds: usize,
+  innerCells: bool,
+): i32 {
+  const step = usize(columns) << 2;
+  const firstFault = malformed - 1;
+  let start = item(ends, 0) + 1;
+  for (let r = 0; r < records; r++, ends += step) {
+    const end = load<usize>(ends + step);
+    if (i32(load<u8>(end)) === separator || end > firstFault) return r;
+    for (let cell = ends + 4; innerCells && cell < ends + step; cell += 4)
+      if (i32(load<u8>(load<usize>(cell))) !== separator) return r;
+    const contentEnd = end - usize(i32(end > start) & i32(load<u8>(end - 1) === CR));
+    if (contentEnd - start < shortest) return r;
+    setItem(contentEnds, r, contentEnd);
+    start = end + 1;
+  }
+  return records;
+}
+
 /**
- * How many records, from the first on, have exactly `columns` cells, sound quotes, and at least `shortest` bytes.
- * `contentEnds` gets the end of each one's last cell, without the CR of a CRLF.
+ * How many records of the last scan, from the first on, have exactly `columns` cells, sound quotes, and at least
+ * `shortest` bytes. `contentEnds` gets the end of each one's last cell, without the CR of a CRLF.
  */
 export function regularRecords(
   ends: usize,
@@ -235,27 +291,20 @@ export function regularRecords(
   shortest: usize,
   contentEnds: usize,
 ): i32 {
-  const step = usize(columns) << 2;
-  const firstFault = malformed - 1;
-  let start = item(ends, 0) + 1;
-  for (let r = 0; r < records; r++, ends += step) {
-    const end = load<usize>(ends + step);
-    let wrong = i32(i32(load<u8>(end)) === separator) | i32(end > firstFault);
-    for (let cell = ends + 4; cell < ends + step; cell += 4) wrong |= i32(load<u8>(load<usize>(cell))) ^ separator;
-    const contentEnd = end - usize(i32(end > start) & i32(load<u8>(end - 1) === CR));
-    if (wrong || contentEnd - start < shortest) return r;
-    setItem(contentEnds, r, contentEnd);
-    start = end + 1;
-  }
-  return records;
+  let lines = lineEndsFound;
+  for (let cell = records * columns + 1; lines >= 0 && cell <= cellsFound; cell++)
+    lines -= i32(i32(load<u8>(item(ends, cell))) !== separator);
+  // With as many line ends as records, and one at the end of each, none lies within any.
+  if (lines === records && countRegular(ends, records, columns, separator, shortest, contentEnds, false) === records)
+    return records;
+  return countRegular(ends, records, columns, separator, shortest, contentEnds, true);
 }
 
 /** The byte at `end` must be the file's next one. */
 export function countLines(start: usize, end: usize): i32 {
   let lines = 0;
   for (let block = start; block < end; block += 64) {
-    const ends = lineEnds(block, bitsOf(block, i8x16.splat(i8(LF))), bitsOf(block, i8x16.splat(i8(CR))));
-    lines += i32(popcnt(ends & liveBits(block, end)));
+    lines += i32(popcnt(lineEndBits(block) & liveBits(block, end)));
   }
   return lines;
 }

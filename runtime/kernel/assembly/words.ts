@@ -1,4 +1,6 @@
 // Sorts entries of 16 bytes, a 64-bit word and a row's address, by their words.
+import { item, setItem } from './cells';
+
 export const ENTRY: usize = 16;
 
 const FEW: usize = 32 * ENTRY;
@@ -14,16 +16,39 @@ export function rowOf(entry: usize): usize {
   return load<usize>(entry, 8);
 }
 
-/** Each entry's place is the number of entries that precede it. Counting has no branch to mispredict. */
-function sortFew(start: usize, end: usize, spare: usize): void {
-  for (let entry = start; entry < end; entry += ENTRY) {
-    const word = wordOf(entry);
-    let place: usize = 0;
-    for (let other = start; other < entry; other += ENTRY) place += usize(wordOf(other) <= word);
-    for (let other = entry + ENTRY; other < end; other += ENTRY) place += usize(wordOf(other) < word);
-    v128.store(spare + place * ENTRY, v128.load(entry));
+/**
+ * Each entry's place is the number of entries that precede it. Counting has no branch to mispredict, and takes eight
+ * entries at a time if only their leading 26 bits are compared. The few that are then out of order move up one by one.
+ */
+function sortFew(start: usize, end: usize, least: u64, most: u64, spare: usize, keys: usize): void {
+  const count = i32((end - start) / ENTRY);
+  const shift = u64(max(0, 64 - 26 - i32(clz(most - least))));
+  const places = keys + FEW;
+  for (let i = 0, entry = start; i < count; i++, entry += ENTRY) {
+    setItem(keys, i, usize((((wordOf(entry) - least) >> shift) << 5) | i));
+    v128.store(spare + entry - start, v128.load(entry));
   }
-  for (let entry = start; entry < end; entry += ENTRY, spare += ENTRY) v128.store(entry, v128.load(spare));
+  for (let at: usize = 0, keysEnd = keys + (usize(count) << 2); keys + at < keysEnd; at += 32) {
+    const low = v128.load(keys + at);
+    const high = v128.load(keys + at, 16);
+    let lowPlaces = i32x4.splat(0);
+    let highPlaces = lowPlaces;
+    for (let key = keys; key < keysEnd; key += 4) {
+      const other = v128.load32_splat(key);
+      lowPlaces = i32x4.sub(lowPlaces, i32x4.gt_s(low, other));
+      highPlaces = i32x4.sub(highPlaces, i32x4.gt_s(high, other));
+    }
+    v128.store(places + at, lowPlaces);
+    v128.store(places + at, highPlaces, 16);
+  }
+  for (let i = 0; i < count; i++, spare += ENTRY) v128.store(start + item(places, i) * ENTRY, v128.load(spare));
+  for (let entry = start + ENTRY; shift > 0 && entry < end; entry += ENTRY) {
+    for (let at = entry; at > start && wordOf(at - ENTRY) > wordOf(at); at -= ENTRY) {
+      const moving = v128.load(at);
+      v128.store(at, v128.load(at - ENTRY));
+      v128.store(at - ENTRY, moving);
+    }
+  }
 }
 
 /** `spare` is as large as the range, and `counts` has a word for each of 2^11 buckets. */
@@ -39,7 +64,7 @@ export function sortWords(start: usize, end: usize, spare: usize, counts: usize)
   }
   if (!unsorted) return;
   if (end - start <= FEW) {
-    sortFew(start, end, spare);
+    sortFew(start, end, least, most, spare, counts);
     return;
   }
 
