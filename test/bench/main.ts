@@ -13,7 +13,7 @@ const versionOf = (name: string): string =>
   JSON.parse(readFileSync(inRepository(`node_modules/${name}/package.json`), 'utf8')).version;
 
 /** What a reader needs to know to repeat the figures. */
-function conditionsOf({ rows, runs, limits, python }: Bench): Record<string, string | number> {
+function conditionsOf({ rows, runs, cpu, limits, python }: Bench): Record<string, string | number> {
   const askPolars = ['-c', 'import polars; print(polars.__version__)'];
   return {
     Machine: `${cpus()[0]?.model}, ${availableParallelism()} cores, ${Math.round(totalmem() / 2 ** 30)} GiB, ${process.platform}`,
@@ -26,13 +26,14 @@ function conditionsOf({ rows, runs, limits, python }: Bench): Record<string, str
     Rows: rows,
     Threads: limits.threads ?? 'default',
     Memory: limits.memory ?? 'default',
-    Times: `whole process, median of ${runs}`,
+    Times: `${cpu ? 'processor time of the ' : ''}whole process, median of ${runs}`,
     Peak: measuresMemory ? 'resident memory, highest of the runs' : 'not measured (it needs /usr/bin/time)',
   };
 }
 
 async function resultOf(entry: Entry, bench: Bench): Promise<Result> {
-  const { group, name } = entry;
+  const { group, note } = entry;
+  const name = note ? `${entry.name} (${note})` : entry.name;
   console.error(`${group}: ${name}`);
   try {
     const standings = await runRace(await entry.prepare(bench), bench);
@@ -45,7 +46,7 @@ async function resultOf(entry: Entry, bench: Bench): Promise<Result> {
   }
 }
 
-const { entries, rows, runs, threads, memory, json, build, ...options } = parseOptions();
+const { entries, rows, runs, threads, memory, json, build, cpu, ...options } = parseOptions();
 const python = (options.peers ?? PEERS).includes('polars') ? process.env.SUMIDA_BENCH_PYTHON : undefined;
 const peers = options.peers ?? PEERS.filter((peer) => peer !== 'polars' || python);
 if (build) execFileSync(process.execPath, ['scripts/build.js'], { cwd: inRepository('.'), stdio: 'inherit' });
@@ -57,7 +58,7 @@ process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 process.on('SIGINT', () => process.exit(130));
 
 const places = { data, scratch, out: join(scratch, 'out'), compiled: inRepository('build/bench') };
-const bench: Bench = { rows, runs, limits: { threads, memory }, peers, python, recompile: build, ...places };
+const bench: Bench = { rows, runs, cpu, limits: { threads, memory }, peers, python, recompile: build, ...places };
 const conditions = conditionsOf(bench);
 const results: Result[] = [];
 for (const entry of entries) results.push(await resultOf(entry, bench));

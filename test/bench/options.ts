@@ -8,6 +8,7 @@ export interface Options {
   readonly entries: readonly Entry[];
   readonly rows: number;
   readonly runs: number;
+  readonly cpu?: boolean;
   readonly threads?: number;
   readonly memory?: string;
   readonly peers?: readonly string[];
@@ -45,6 +46,7 @@ export function parseOptions(): Options {
     .argument('[NAMES...]', 'suites, entries, or SUITE/ENTRY', DEFAULT_SUITES)
     .option('--rows <n>', 'rows of the main input; scale also uses ten times as many', count, 10_000_000)
     .option('--runs <n>', 'timed runs of each contestant', count, 5)
+    .option('--cpu', 'gives processor time, which a busy machine disturbs less (it needs /usr/bin/time)')
     .option('--threads <n>', "threads for every engine (default: each one's own)", count)
     .option('--memory <size>', "the budget of Sumida and DuckDB (default: each one's own)", size)
     .option('--peers <names>', `${PEERS.join()} or none; DuckDB checks the outputs in any case`, peers)

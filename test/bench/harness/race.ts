@@ -14,7 +14,7 @@ export interface Standing {
   readonly runs: readonly Measurement[];
 }
 
-type Track = Pick<Bench, 'runs' | 'scratch' | 'out'>;
+type Track = Pick<Bench, 'runs' | 'cpu' | 'scratch' | 'out'>;
 
 const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
 
@@ -37,7 +37,7 @@ export function flush(path: string): void {
 }
 
 /** Times the contestants in turn, `runs` times over, and throws at the first wrong output. */
-export async function runRace(race: Race, { runs, scratch, out }: Track): Promise<Standing[]> {
+export async function runRace(race: Race, { runs, cpu, scratch, out }: Track): Promise<Standing[]> {
   const { contestants, outputs } = race;
   const kept = mkdtempSync(join(scratch, 'expected-'));
   const answers = new Map<Contestant, Digest[]>();
@@ -47,7 +47,7 @@ export async function runRace(race: Race, { runs, scratch, out }: Track): Promis
     remove(out);
     mkdirSync(out);
     race.reset?.();
-    const measurement = await measure(contestant, scratch);
+    const measurement = await measure(contestant, scratch, cpu);
     const absent = outputs.find(({ file }) => !existsSync(join(out, file)));
     if (absent) throw new Error(`${contestant.name} did not write ${absent.file}`);
     return measurement;

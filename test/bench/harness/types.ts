@@ -35,6 +35,8 @@ export interface Race {
 /** One row of the report. */
 export interface Entry {
   readonly name: string;
+  /** Follows the name in the report. */
+  readonly note?: string;
   /** Rows of one group share a table and a geometric mean. */
   readonly group: string;
   /** Makes the inputs and compiles what the race needs. */
@@ -51,6 +53,8 @@ export interface Limits {
 export interface Bench {
   readonly rows: number;
   readonly runs: number;
+  /** Whether times are the processor's rather than the clock's. */
+  readonly cpu?: boolean;
   readonly limits: Limits;
   readonly peers: readonly string[];
   /** A Python that has Polars. */

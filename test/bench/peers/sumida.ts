@@ -20,11 +20,10 @@ export const dslcCompile = (sources: string, output: string): string[] => [
 ];
 
 function compile({ sources, batch }: SumidaJob, { compiled, recompile }: Bench): void {
-  const folder = join(compiled, batch);
-  if (compiledNow.has(folder) || (!recompile && existsSync(folder))) return;
+  if (compiledNow.has(sources) || (!recompile && existsSync(join(compiled, batch)))) return;
   const [program, ...args] = dslcCompile(inRepository(sources), compiled);
   execFileSync(program, args, { stdio: 'pipe' });
-  compiledNow.add(folder);
+  compiledNow.add(sources);
 }
 
 /** Compiles a batch, and gives the command that runs it on the files under `data`. */

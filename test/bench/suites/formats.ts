@@ -25,7 +25,7 @@ const delimited = (separator: string): Format['sql'] => [
 ];
 const WIDTHS = 'orderId: 10, customer: 16, note: 16, units: 3, amount: 9, orderedAt: 19';
 
-const FORMATS: Readonly<Record<string, Format>> = {
+export const FORMATS: Readonly<Record<string, Format>> = {
   csv: { file: 'orders.csv', port: ['csv'], sql: delimited(',') },
   gzip: { file: 'orders.csv.gz', port: ['csv'], sql: delimited(',') },
   cp932: { file: 'orders.sjis', port: ['csv', "charset: 'CP932'"] },
@@ -42,7 +42,7 @@ const FORMATS: Readonly<Record<string, Format>> = {
 };
 const { csv: CSV } = FORMATS;
 
-const orders: Generator = {
+export const orders: Generator = {
   name: 'formats',
   generate(rows, { write, below, pick, timestamp }) {
     const notes = ['', 'gift', 'express', '至急', '店頭受取'];
@@ -52,8 +52,10 @@ const orders: Generator = {
   },
 };
 
+const batchOf = (from: Format, to: Format): string => `bench.${from.file}_to_${to.file}`;
+
 /** A batch that copies orders from one format to another. */
-function sourceOf(batch: string, from: Format, to: Format): string {
+function sourceOf(from: Format, to: Format): string {
   const port = ({ file, port: [name, options = ''] }: Format, basePath: string): string =>
     `${name}({ basePath: '${basePath}', resourcePattern: '${file}', ${options} })`;
   return `import { Batch, BatchDescription, Export, FlowDescription, Import, JobFlow, Model } from 'sumida';
@@ -80,7 +82,7 @@ export class Copy extends FlowDescription {
   }
 }
 
-@Batch({ name: '${batch}' })
+@Batch({ name: '${batchOf(from, to)}' })
 export class CopyBatch extends BatchDescription {
   describe(): void {
     this.run(Copy).soon();
@@ -90,12 +92,14 @@ export class CopyBatch extends BatchDescription {
 }
 
 /** Both read from `in` under `data`, and write to `bench.out`. */
-function bySumida(from: Format, to: Format, data: string, bench: Bench): Contestant {
-  const batch = `bench.${from.file}_to_${to.file}`;
-  const sources = join('build/bench-sources', batch);
+export function bySumida(from: Format, to: Format, data: string, bench: Bench): Contestant {
+  // Every copy is in one folder, so that they are compiled together.
+  const sources = 'build/bench-sources/formats';
   mkdirSync(inRepository(sources), { recursive: true });
-  writeFileSync(inRepository(join(sources, 'batch.ts')), sourceOf(batch, from, to));
-  return sumida({ sources, batch }, data, bench, bench.limits);
+  for (const format of Object.values(FORMATS))
+    for (const [a, b] of [[format, CSV], [CSV, format]])
+      writeFileSync(inRepository(join(sources, `${batchOf(a, b)}.ts`)), sourceOf(a, b));
+  return sumida({ sources, batch: batchOf(from, to) }, data, bench, bench.limits);
 }
 
 function byDuckdb(

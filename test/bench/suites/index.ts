@@ -13,6 +13,7 @@ import { wordcount } from '../workloads/wordcount.js';
 import { againstPeers } from '../workloads/workload.js';
 import { compileExample, compileLargeProject } from './compile.js';
 import { FORMAT_ENTRIES } from './formats.js';
+import { GROWTH } from './growth.js';
 import { POSTGRES } from './postgres.js';
 import { restRecords } from './rest.js';
 import { DISTCP } from './distcp.js';
@@ -32,6 +33,7 @@ export const SUITES: Readonly<Record<string, readonly Entry[]>> = {
   postgres: POSTGRES,
   compile: [compileExample, compileLargeProject],
   distcp: DISTCP,
+  growth: GROWTH,
 };
 
 export const DEFAULT_SUITES = ['five', 'pricing', 'shapes'];
