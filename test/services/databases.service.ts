@@ -62,6 +62,29 @@ for (const [name, start] of Object.entries({ PostgreSQL: startPostgres, MariaDB:
       expect((await site.run('types', 1)).stderr).to.contain('cannot hold 1.00005 exactly');
     });
 
+    it('refuses a decimal that a floating-point column would change, and takes one that it gives back', async () => {
+      const site = await newSite();
+      const cases = [
+        ['FLOAT(24)', '1234.56', '1234567.89'],
+        ['DOUBLE PRECISION', '0.30000000000000004', '12345678901234567.89'],
+        ...(site.connection.type === 'mysql'
+          ? [['DOUBLE(10,2)', '12345.67', '0.125']]
+          : [['REAL', '12345.67', '16777217']]),
+      ];
+      for (const [type, kept, lost] of cases) {
+        await site.sql(
+          'DELETE FROM samples',
+          'ALTER TABLE samples DROP amount',
+          `ALTER TABLE samples ADD amount ${type}`,
+        );
+        site.write({ 'in/rows.csv': `${SAMPLES}1,,,,,${kept},,,\n2,,,,,${lost},,,\n` });
+        expect((await site.run('types', 1)).stderr).to.contain(`cannot hold ${lost} exactly`);
+        site.write({ 'in/rows.csv': `${SAMPLES}1,,,,,${kept},,,\n` });
+        await site.run('types');
+        expect(site.read('out/rows.csv')).to.contain(`,${kept},`);
+      }
+    });
+
     it('shows all imports the same moment', async () => {
       const site = await readyToPost(await newSite());
       const state = await intercept(site, /FROM .journal./, async ({ pass }) => {

@@ -1,4 +1,5 @@
 import type { PortField } from '../../../dsl/io/index.js';
+import type { ColumnLimit } from './column-limits.js';
 import type { Sql } from './sql.js';
 
 /** Some rows of a table or a query. */
@@ -12,14 +13,6 @@ export interface Selection {
 export interface Loader {
   write(rows: Uint8Array): Promise<void>;
   end(): Promise<void>;
-}
-
-/** What a column would change without a word. */
-export interface ColumnLimit {
-  /** As the database names it. */
-  readonly type: string;
-  /** Matches the text of a value that it cannot hold. It has no anchors, so that it can also sift many rows at once. */
-  readonly loses: RegExp;
 }
 
 /** One open connection, whose time zone is UTC. It does one thing at a time. */
@@ -40,10 +33,3 @@ export interface Database {
   /** Rolls back what has not been committed, even in the middle of a statement. */
   close(): void;
 }
-
-/** Matches a fraction with more than so many digits that count. Only a `number` is ever written with an exponent. */
-export const finerThan = (digits: number, { type }: PortField): RegExp =>
-  new RegExp(`\\.\\d{${digits}}0*[1-9]${type === 'number' && digits < 7 ? '|\\de-\\d' : ''}`);
-
-/** Matches a time of day other than midnight. */
-export const TIME_OF_DAY = /\d[ T][0:.]*[1-9]/;

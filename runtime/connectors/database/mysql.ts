@@ -1,8 +1,18 @@
 import type * as MySql from 'mysql2';
 import type { PortField } from '../../../dsl/io/index.js';
 import { importOptional } from '../../optional-package.js';
+import {
+  type ColumnLimit,
+  DOUBLE_DIGITS,
+  finerThan,
+  floatLimit,
+  isExact,
+  longerThan,
+  SINGLE_DIGITS,
+  TIME_OF_DAY,
+} from './column-limits.js';
 import { CONNECT_MILLISECONDS, type Connection } from './connection.js';
-import { type Database, finerThan, TIME_OF_DAY } from './driver.js';
+import type { Database } from './driver.js';
 import { columnList, quoteWith, render, type Sql, tableName } from './sql.js';
 import { decodeRows, encodeRows, type TextRow } from './wire.js';
 
@@ -17,6 +27,21 @@ function valueOf(text: string | null, { type }: PortField): string | number | nu
   if (text === null) return null;
   if (type === 'boolean') return Number(text);
   return type === 'instant' ? text.replace('T', ' ').replace('Z', '') : text;
+}
+
+/** FLOAT gives back six digits, and FLOAT(M,D) or DOUBLE(M,D) rounds to D decimals. */
+function floatingLimit(type: string, field: PortField): ColumnLimit {
+  const digits = type.startsWith('float') ? SINGLE_DIGITS : DOUBLE_DIGITS;
+  const decimals = /,(\d+)\)/.exec(type)?.[1];
+  if (decimals === undefined)
+    return digits === SINGLE_DIGITS ? { type, loses: longerThan(digits) } : floatLimit(type, digits);
+  const finer = finerThan(Number(decimals), field);
+  const { loses, holds } = floatLimit(type, digits);
+  return {
+    type,
+    loses: new RegExp(`${loses.source}|${finer.source}`),
+    holds: (text) => !finer.test(text) && holds!(text),
+  };
 }
 
 export async function open({ url, host, port, database, user, password, ssl }: Connection): Promise<Database> {
@@ -77,6 +102,7 @@ export async function open({ url, host, port, database, user, password, ssl }: C
         const type = String(columns.find(([found]) => String(found).toLowerCase() === column.toLowerCase())?.[1]);
         const match = /^(?:decimal\(\d+,(\d+)|(?:datetime|timestamp)(?:\((\d))?|\w*int\b)/.exec(type);
         if (match) return { type, loses: finerThan(Number(match[1] ?? match[2] ?? 0), field) };
+        if (isExact(field) && /^(float|double)/.test(type)) return floatingLimit(type, field);
         return type === 'date' ? { type, loses: TIME_OF_DAY } : undefined;
       });
     },

@@ -1,10 +1,12 @@
 import { finished } from 'node:stream/promises';
 import type Pg from 'pg';
 import type * as CopyStreams from 'pg-copy-streams';
+import { asBuffer } from '../../formats/as-buffer.js';
 import { importOptional } from '../../optional-package.js';
+import { DOUBLE_DIGITS, finerThan, floatLimit, isExact, SINGLE_DIGITS, TIME_OF_DAY } from './column-limits.js';
 import { CONNECT_MILLISECONDS, type Connection } from './connection.js';
 import { CopyOut } from './copy-out.js';
-import { type Database, finerThan, TIME_OF_DAY } from './driver.js';
+import type { Database } from './driver.js';
 import { columnList, quoteWith, render, type Sql, tableName } from './sql.js';
 import { NULL } from './wire.js';
 
@@ -76,6 +78,8 @@ export async function open({ url, host, port, database, user, password, ssl }: C
         const type = columns.find(([name]) => name === column)?.[1] ?? '';
         const digits = /^(?:numeric\(\d+,|timestamp\()(\d+)\)/.exec(type)?.[1];
         if (digits) return { type, loses: finerThan(Number(digits), field) };
+        if (isExact(field) && (type === 'real' || type === 'double precision'))
+          return floatLimit(type, type === 'real' ? SINGLE_DIGITS : DOUBLE_DIGITS);
         return type === 'date' ? { type, loses: TIME_OF_DAY } : undefined;
       });
     },
@@ -87,7 +91,7 @@ export async function open({ url, host, port, database, user, password, ssl }: C
       return {
         async write(rows) {
           if (stream.errored) throw stream.errored;
-          const bytes = Buffer.from(rows.buffer, rows.byteOffset, rows.length);
+          const bytes = asBuffer(rows);
           await Promise.race([done, new Promise((sent) => stream.write(bytes, sent))]);
         },
         end() {

@@ -2,15 +2,13 @@ import { existsSync } from 'node:fs';
 import { setImmediate as yieldToEvents, setTimeout as sleep } from 'node:timers/promises';
 import type Libsql from 'libsql';
 import { importOptional } from '../../optional-package.js';
+import { DOUBLE_DIGITS, isExact, longerThan } from './column-limits.js';
 import type { Connection } from './connection.js';
 import type { Database } from './driver.js';
 import { columnList, quoteWith, render, type Sql } from './sql.js';
 import { decodeRows, encodeRows } from './wire.js';
 
 const PATIENCE_MILLISECONDS = 600_000;
-/** A column that is not for text turns a fraction into a double, which keeps 15 digits. */
-const OVER_15_DIGITS = /[1-9](?:\.?\d){14}[0.]*[1-9]/;
-
 const quote = quoteWith('"');
 
 export async function open({ path }: Connection): Promise<Database> {
@@ -97,9 +95,10 @@ export async function open({ path }: Connection): Promise<Database> {
       ]);
       return fields.map((field) => {
         const type = String(columns.find(([name]) => name === field.column.toLowerCase())?.[1] ?? '');
-        return field.type === 'decimal' && !/^$|CHAR|CLOB|TEXT|BLOB/i.test(type)
-          ? { type, loses: OVER_15_DIGITS }
-          : undefined;
+        // A column that is not for text turns a fraction into a double, and one for doubles a whole number too.
+        const makesDouble =
+          field.type === 'decimal' ? !/^$|CHAR|CLOB|TEXT|BLOB/i.test(type) : /REAL|FLOA|DOUB/i.test(type);
+        return isExact(field) && makesDouble ? { type, loses: longerThan(DOUBLE_DIGITS) } : undefined;
       });
     },
 

@@ -1,5 +1,7 @@
 import type { PortContext, PortField, ToTableOptions } from '../../../dsl/io/index.js';
-import type { ColumnLimit, Database, Loader } from './driver.js';
+import { asBuffer } from '../../formats/as-buffer.js';
+import type { ColumnLimit } from './column-limits.js';
+import type { Database, Loader } from './driver.js';
 import { bindArguments, columnList, tableName } from './sql.js';
 import { decodeRows } from './wire.js';
 
@@ -23,11 +25,11 @@ export async function clearTable(
 /** Databases round a value to fit its column, and say nothing. */
 function assertNothingLost(rows: Uint8Array, fields: readonly PortField[], limits: (ColumnLimit | undefined)[]): void {
   if (!limits.some(Boolean)) return;
-  const text = Buffer.from(rows.buffer, rows.byteOffset, rows.length).toString('latin1');
+  const text = asBuffer(rows).toString('latin1');
   const suspects = limits.flatMap((limit, index) => (limit?.loses.test(text) ? [{ ...limit, index }] : []));
   if (suspects.length === 0) return;
   for (const row of decodeRows(rows)) {
-    const lossy = suspects.find(({ loses, index }) => loses.test(row[index] ?? ''));
+    const lossy = suspects.find(({ loses, holds, index }) => loses.test(row[index] ?? '') && !holds?.(row[index]!));
     if (!lossy) continue;
     throw new Error(
       `The column ${fields[lossy.index].column} is of type ${lossy.type}, which cannot hold ${row[lossy.index]} exactly. ` +

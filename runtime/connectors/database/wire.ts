@@ -1,5 +1,6 @@
 // Rows pass between the engine and a database as delimited text, which all threads parse and format.
 import type { DelimitedOptions, Exporter, PortField } from '../../../dsl/io/index.js';
+import { asBuffer } from '../../formats/as-buffer.js';
 
 export const NULL = '\\N';
 
@@ -31,7 +32,7 @@ export type TextRow = (string | null)[];
 
 /** Splits rows in the form `TO_DATABASE`. */
 export function decodeRows(bytes: Uint8Array): TextRow[] {
-  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+  const text = asBuffer(bytes).toString();
   const rows: TextRow[] = [];
   let row: TextRow = [];
   let start = 0;
