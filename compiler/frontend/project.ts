@@ -70,6 +70,10 @@ export class Project implements Sources {
         ...checkSource(program.getTypeChecker(), file),
         ...analyser.checkValueUse(file),
       ]),
+      ...program
+        .getSourceFiles()
+        .filter(({ fileName }) => fileName.endsWith('.json'))
+        .flatMap((file) => checkSource(program.getTypeChecker(), file)),
     ];
   }
 

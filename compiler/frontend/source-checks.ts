@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
 import ts from 'typescript';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggestion } from '../diagnostics/wording.js';
@@ -21,6 +23,7 @@ export function checkSource(checker: ts.TypeChecker, root: ts.Node): Diagnostic[
   const visit = (node: ts.Node): void => {
     if (ts.isClassDeclaration(node) && decoratorsOf(checker, node).has('Model'))
       found.push(...recordTypeOf(checker, checker.getTypeAtLocation(node), spanOfName(node)).problems);
+    if (ts.isLiteralExpression(node) || ts.isTemplateLiteralToken(node)) found.push(...checkEncoding(node));
     if (ts.isMethodDeclaration(node)) found.push(...checkFlowPart(checker, node));
     if (ts.isVariableDeclaration(node)) found.push(...checkDestructuring(checker, node.name, node.initializer));
     if (ts.isBinaryExpression(node) && isPlainTarget(node.left))
@@ -30,6 +33,13 @@ export function checkSource(checker: ts.TypeChecker, root: ts.Node): Diagnostic[
   };
   visit(root);
   return found;
+}
+
+/** TypeScript and the bundler both put U+FFFD for bytes that are not UTF-8, and say nothing. */
+function checkEncoding(node: ts.LiteralLikeNode): Diagnostic[] {
+  if (!node.text.includes('\ufffd') || isUtf8(readFileSync(node.getSourceFile().fileName))) return [];
+  const message = 'This text would be garbled, since its file is not UTF-8.';
+  return [{ code: 'SU0007', at: spanOf(node), message, fix: 'Save the file as UTF-8.' }];
 }
 
 function checkFlowPart(checker: ts.TypeChecker, node: ts.MethodDeclaration): Diagnostic[] {

@@ -29,10 +29,10 @@ function parse(path: string, text: string): unknown {
 export function readConfig(path: string): Config | undefined {
   let text: string;
   try {
-    text = new TextDecoder().decode(readFileSync(path));
+    text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return undefined;
-    throw new RefusedError(`Cannot read ${path}: ${(error as Error).message}.`);
+    throw new RefusedError(`Cannot read ${path} as UTF-8 text: ${(error as Error).message}.`);
   }
   const config = parse(path, text);
   const validate: ValidateFunction<Config> = createRequire(import.meta.url)('#dist/validate-config.cjs');

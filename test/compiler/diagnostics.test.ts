@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect } from 'chai';
 import { checkFolder, compileFolder, formatDiagnostics, type Diagnostic } from '../../compiler/index.js';
@@ -63,6 +63,19 @@ describe('diagnostics', () => {
       expect(batches).to.eql([]);
     });
 
+  it('report text that is not UTF-8, in code and in JSON, but not in a comment', async () => {
+    const folder = workspace({ 'tsconfig.json': TSCONFIG, 'sound.ts': "export const mark = '\ufffd';" });
+    const code =
+      "import names from './names.json'; // caf\xe9\nexport const all = [names, '\xe9', `${names}\xe9`, /\xe9/];";
+    writeFileSync(`${folder}/a.ts`, code, 'latin1');
+    writeFileSync(`${folder}/names.json`, '["caf\xe9"]', 'latin1');
+    const { diagnostics } = await checkFolder(folder);
+    expect(diagnostics.map(({ code, at }) => `${code} ${basename(at.file)}:${at.line}`)).to.eql([
+      ...Array(3).fill('SU0007 a.ts:2'),
+      'SU0007 names.json:1',
+    ]);
+  });
+
   it('include those on the use of values', async () => {
     const { diagnostics } = await checkFolder(folderOf([['', 'export const same = Decimal.ONE === Decimal.ZERO;']]));
     expect(diagnostics.map(({ code }) => code)).to.eql(['SU5001']);
@@ -86,7 +99,7 @@ describe('diagnostics', () => {
     const codesIn = (text: string) => [...new Set(text.match(/SU[0-4]\d{3}/g))].sort();
     const files = readdirSync(new URL('../../compiler', import.meta.url), { recursive: true }) as string[];
     const reported = codesIn(files.flatMap((file) => (file.endsWith('.ts') ? read(`compiler/${file}`) : [])).join());
-    expect(codesIn([...CASES, ...FATAL_CASES].join())).to.eql(reported);
+    expect(codesIn([...CASES, ...FATAL_CASES, 'SU0007'].join())).to.eql(reported);
     expect(codesIn(read('docs/diagnostics.md'))).to.eql(reported);
   });
 });

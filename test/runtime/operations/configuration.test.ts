@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { INPUT } from './publishing.js';
 import { items, Site } from './site.js';
@@ -36,6 +37,12 @@ describe('sumida.json', () => {
     expect((await site.run('copy', 2)).stderr)
       .to.include('not valid JSON')
       .and.not.include('hunter');
+  });
+
+  it('is refused unless it is UTF-8, rather than lead to a garbled folder', async () => {
+    const site = configured({});
+    writeFileSync(site.path('sumida.json'), '{ "mounts": { "out": "r\xe9sultat" } }', 'latin1');
+    expect((await site.run('copy', 2)).stderr).to.include('UTF-8');
   });
 
   it('keeps secrets out of logs, history and reports', async () => {
