@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createRequire } from 'node:module';
 import type { Iconv } from 'iconv-lite';
 import { JobError } from '../engine/job-error.js';
+import { asBuffer } from './as-buffer.js';
 
 const REPLACEMENT = '\ufffd';
 
@@ -31,8 +32,6 @@ function library(charset: string): Iconv {
   if (loaded.encodingExists(charset) as boolean) return loaded;
   throw new JobError(`There is no charset '${charset}'. Use a name such as CP932, EUC-JP, UTF-16 or Windows-1252.`);
 }
-
-const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
 /** Throws an `InvalidText` unless the bytes are UTF-8. */
 export function checkUtf8(bytes: Uint8Array): void {

@@ -4,6 +4,7 @@ import type { FrameRecord, LineBlock, PortContext, SplitContext } from '../../ds
 import type { Group, Scalar } from '../../dsl/records.js';
 import { Decimal } from '../../dsl/values/index.js';
 import type { Field, Model } from '../plan/model.js';
+import { asBuffer } from './as-buffer.js';
 import { CellError } from './cells/index.js';
 import { InvalidText } from './charset.js';
 import { CR, LF } from './delimited/dialect.js';
@@ -71,7 +72,7 @@ interface Line {
 
 /** Finds the first or the last line that is not blank. */
 function outerLine(block: Uint8Array, end: 'first' | 'last'): Line | undefined {
-  const bytes = Buffer.from(block.buffer, block.byteOffset, block.length);
+  const bytes = asBuffer(block);
   const isContent = (byte: number): boolean => !'\r\n\t ,;|\x1a'.includes(String.fromCharCode(byte));
   let start = end === 'first' ? bytes.findIndex(isContent) : bytes.findLastIndex(isContent);
   if (start < 0) return undefined;

@@ -47,6 +47,17 @@ export class PriceList {
     );
   });
 
+  it('tells apart values that only look alike', async () => {
+    const rows = [
+      '11,11,1,2026-01-11,2026-01-11,"1,000"',
+      '11,11,1,2026-01-11,13/01/2026,"1,000"',
+      '07,1-1,2,2026-13-11,2026-01-12,"1,5"',
+    ];
+    expect(await draft('a.csv', ['a,b,c,d,e,f', ...rows].join('\n')))
+      .to.include('a!: string; b!: string; c!: Int; d!: string; e!: PlainDate; f!: Decimal;')
+      .and.include('dd/MM/yyyy');
+  });
+
   it('finds the header and the options, and leaves open what the file does', async () => {
     const text = await draft(
       'a.csv',

@@ -4,6 +4,7 @@ import type { Cell, Intake, LineBlock, Origin, TextColumn } from '../../../dsl/i
 import type { Scalar } from '../../../dsl/records.js';
 import { Decimal } from '../../../dsl/values/index.js';
 import type { Field } from '../../plan/model.js';
+import { asBuffer } from '../as-buffer.js';
 import { CellError, parseCell } from '../cells/index.js';
 import { checkUtf8, decodeText, InvalidText } from '../charset.js';
 import { CR, LF } from '../delimited/dialect.js';
@@ -17,7 +18,7 @@ const BATCH_LINES = 2048;
 
 /** Hands a block's records to the intake, as ranges of its bytes wherever they need no conversion. */
 export function readBlock(block: LineBlock, layout: RecordLayout, intake: Intake): void {
-  const bytes = Buffer.from(block.bytes.buffer, block.bytes.byteOffset, block.bytes.length);
+  const bytes = asBuffer(block.bytes);
   const { columns, charset } = layout;
   const isUtf8 = !charset || isAscii(bytes);
   checkText(bytes, block.firstLine, charset);

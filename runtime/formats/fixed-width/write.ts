@@ -12,19 +12,21 @@ export function writeRecords(
   layout: RecordLayout,
   lineEnd: string,
 ): Uint8Array {
+  const { columns } = layout;
   const stride = layout.length + lineEnd.length;
   const bytes = Buffer.alloc(count * stride, SPACE);
   for (let record = 0; record < count; record++) {
-    layout.columns.forEach((column, i) => {
+    const start = record * stride;
+    for (let i = 0; i < columns.length; i++) {
       try {
-        place(textOf(values[i][record], column), bytes, record * stride, column, layout);
+        place(textOf(values[i][record], columns[i]), bytes, start, columns[i], layout);
       } catch (error) {
         if (!(error instanceof CellError)) throw error;
-        const fields = layout.columns.map(({ name }, k) => `${name}: ${shown(values[k][record])}`);
-        throw new Error(`Cannot write the ${column.name} of { ${fields.join(', ')} }: ${error.message}`);
+        const fields = columns.map(({ name }, k) => `${name}: ${shown(values[k][record])}`);
+        throw new Error(`Cannot write the ${columns[i].name} of { ${fields.join(', ')} }: ${error.message}`);
       }
-    });
-    bytes.write(lineEnd, record * stride + layout.length, 'latin1');
+    }
+    copyPlain(lineEnd, bytes, start + layout.length);
   }
   return bytes;
 }
@@ -48,21 +50,26 @@ function textOf(value: Scalar, column: Column): string {
       /^(-?)(\d.*)/,
       (_, sign: string, digits: string) => sign + digits.padStart(width - sign.length, '0'),
     );
-  if (/[\r\n]/.test(text)) throw new CellError('It holds a line break. Remove that.');
   if (nullText && text.trim() === nullText) throw new CellError(`It would read back as null. Choose another nullText.`);
   return text;
 }
 
 function place(text: string, bytes: Buffer, start: number, column: Column, { charset }: RecordLayout): void {
-  const isPlain = !charset || /^[ -~]*$/.test(text);
+  const isPlain = /^[ -~]*$/.test(text);
+  if (!isPlain && /[\r\n]/.test(text)) throw new CellError('It holds a line break. Remove that.');
   const encoded = isPlain ? undefined : encodeText(text, charset);
   if (!isPlain && !encoded) throw new CellError(whyUnwritable(text, charset));
-  const length = encoded?.length ?? Buffer.byteLength(text);
+  const { length } = encoded ?? text;
   if (length > column.width)
     throw new CellError(
       `${shown(text)} takes ${length} bytes, but the width is ${column.width}. Shorten it, or widen the field.`,
     );
   const at = start + (column.align === 'left' ? column.from : column.to - length);
   if (encoded) bytes.set(encoded, at);
-  else bytes.write(text, at);
+  else copyPlain(text, bytes, at);
+}
+
+/** For short ASCII text, a call into Node costs more than the copy. */
+function copyPlain(text: string, bytes: Buffer, at: number): void {
+  for (let i = 0; i < text.length; i++) bytes[at + i] = text.charCodeAt(i);
 }

@@ -1,4 +1,5 @@
 import type { LineBlock } from '../../../dsl/io/index.js';
+import { asBuffer } from '../as-buffer.js';
 import { JsonDocument, ROOT, type JsonNode } from '../json/document.js';
 import { JsonError, Word } from '../json/scan.js';
 
@@ -12,7 +13,7 @@ export class Lines {
   private readonly bytes: Buffer;
 
   constructor(block: LineBlock) {
-    const bytes = (this.bytes = Buffer.from(block.bytes.buffer, block.bytes.byteOffset, block.bytes.length));
+    const bytes = (this.bytes = asBuffer(block.bytes));
     // A byte that is not found is taken to be at the end.
     const next = (byte: number, from: number): number => Math.min(bytes.indexOf(byte, from) >>> 0, bytes.length);
     for (let at = 0, line = block.firstLine, lf = -1, cr = -1; at < bytes.length; line++) {

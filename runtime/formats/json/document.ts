@@ -1,3 +1,4 @@
+import { asBuffer } from '../as-buffer.js';
 import { Kind, scanJson, Word } from './scan.js';
 
 /** A value within a `JsonDocument`. */
@@ -15,8 +16,6 @@ export interface IndexedJson {
 
 /** The room of a released index, for the next. Fresh memory for each costs about as much as the scan itself. */
 let spare: Int32Array | undefined;
-
-const asBuffer = ({ buffer, byteOffset, length }: Uint8Array): Buffer => Buffer.from(buffer, byteOffset, length);
 
 /** JSON that stays as it was written, so that numbers keep every digit and text need not be decoded. */
 export class JsonDocument implements IndexedJson {

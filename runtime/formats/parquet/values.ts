@@ -3,6 +3,7 @@ import type { Cell, PortField, TextColumn } from '../../../dsl/io/index.js';
 import { fromEpochDay, packDate, toEpochDay } from '../../../dsl/values/calendar.js';
 import { MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_SECOND } from '../../../dsl/values/clock.js';
 import { Decimal, Instant, PlainDate, PlainDateTime } from '../../../dsl/values/index.js';
+import { asBuffer } from '../as-buffer.js';
 import type { ColumnType } from './column-type.js';
 
 export type Stored = number | bigint | boolean | Uint8Array;
@@ -11,7 +12,6 @@ type Whole = number | bigint;
 type Convert = (value: never) => Cell;
 
 const [FIRST_DAY, LAST_DAY] = [packDate(1, 1, 1), packDate(9999, 12, 31)].map(toEpochDay);
-const asBuffer = ({ buffer, byteOffset, length }: Uint8Array): Buffer => Buffer.from(buffer, byteOffset, length);
 
 /** A number where that is exact. */
 function narrow(value: Whole): Whole {

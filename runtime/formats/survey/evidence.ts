@@ -42,12 +42,18 @@ const READINGS: readonly Reading[] = [
 const CODE = /^\s*(?:[0０]\p{Nd}|\+\d{8})/u;
 const ONLY_DIGITS = /^\s*\p{Nd}+\s*$/u;
 
+/** Too short to overflow, so that which of 1 to 9 a digit is cannot matter. A single digit may be a boolean. */
+const SHORT_NUMBER = /^[-+\d.,]{2,15}$/;
+const ISO_DATE = /^\d{4}-\d\d-\d\d/;
+const MOST_REMEMBERED = 10_000;
+
 /** The ways of reading a column that fit all of its values so far. */
 export class Evidence {
   /** How many values were not blank. */
   private values = 0;
   private readings = READINGS;
-  private last: string | undefined;
+  /** Values, or shapes of values, that every remaining reading is known to fit. */
+  private readonly fitting = new Set<string>();
 
   constructor(private readonly separator?: string) {}
 
@@ -55,11 +61,19 @@ export class Evidence {
   add(text: string, types?: readonly FieldType[]): void {
     if (text.trim() === '' && !types) return;
     this.values++;
-    if (text === this.last && !types) return;
-    this.last = text;
-    this.readings = this.readings.filter(
-      (reading) => (!types || types.includes(reading.type)) && this.fits(text, reading),
-    );
+    if (this.readings.length === 0) return;
+    const hasOnlyNumbers = this.readings.every(({ type }) => NUMBERS.includes(type));
+    const shape = hasOnlyNumbers && SHORT_NUMBER.test(text) ? text.replace(/[2-9]/g, '1') : text;
+    const isKnown = this.fitting.has(shape);
+    if (!isKnown && this.fitting.size < MOST_REMEMBERED && shape.length < 100) this.fitting.add(shape);
+    // An ISO date is read alike under all of these formats.
+    const isIso = ISO_DATE.test(text);
+    const verdicts: Partial<Record<FieldType, boolean>> = {};
+    this.readings = this.readings.filter((reading) => {
+      const { type } = reading;
+      if (types && !types.includes(type)) return false;
+      return isKnown || (isIso ? (verdicts[type] ??= this.fits(text, { type })) : this.fits(text, reading));
+    });
   }
 
   judge(name: string, rows: number): SurveyedColumn {

@@ -13,42 +13,55 @@ const DEEPEST = 8;
 const pathOf = (names: readonly string[]): string =>
   `$${names.map((name) => (/^[a-z_]\w*$/i.test(name) ? `.${name}` : `[${JSON.stringify(name)}]`)).join('')}`;
 
+/** What the records have at one path. */
+interface Place {
+  readonly names: readonly string[];
+  readonly evidence: Evidence;
+  isNull: boolean;
+  /** Set once an object has been seen here. */
+  members?: Map<string | number, Place>;
+}
+
+const placeAt = (names: readonly string[]): Place => ({ names, evidence: new Evidence(), isNull: true });
+
 /** The values of all records, by their paths. */
 class Members {
   rows = 0;
-  private readonly leaves = new Map<string, { names: string[]; evidence: Evidence; isNull: boolean }>();
-  private readonly objects = new Set<string>();
+  private readonly root = placeAt([]);
+  private readonly leaves = new Set<Place>();
 
   add(document: JsonDocument, record: JsonNode): void {
     if (document.kindOf(record) !== Kind.object)
       throw new JobError(`Record ${this.rows + 1} is not an object. Give the path of the records with --records.`);
     this.rows++;
-    this.visit(document, record, []);
+    this.visit(document, record, this.root);
   }
 
   columns(): SurveyedColumn[] {
     // A null where other records have an object only makes that object's members nullable.
-    const kept = [...this.leaves].filter(([path, { isNull }]) => !(isNull && this.objects.has(path)));
-    return kept.map(([path, { names, evidence }]) => {
+    const kept = [...this.leaves].filter(({ isNull, members }) => !(isNull && members));
+    return kept.map(({ names, evidence }) => {
       const column = evidence.judge(names.join('_'), this.rows);
-      return names.length > 1 ? { ...column, options: { path, ...column.options } } : column;
+      return names.length > 1 ? { ...column, options: { path: pathOf(names), ...column.options } } : column;
     });
   }
 
-  private visit(document: JsonDocument, node: JsonNode, names: string[]): void {
-    const [kind, path] = [document.kindOf(node), pathOf(names)];
-    if (kind === Kind.object && names.length < DEEPEST) {
-      this.objects.add(path);
-      for (const [name, child] of document.entriesOf(node)) this.visit(document, child, [...names, String(name)]);
+  private visit(document: JsonDocument, node: JsonNode, place: Place): void {
+    const kind = document.kindOf(node);
+    if (kind === Kind.object && place.names.length < DEEPEST) {
+      const members = (place.members ??= new Map());
+      for (const [name, child] of document.entriesOf(node)) {
+        if (!members.has(name)) members.set(name, placeAt([...place.names, String(name)]));
+        this.visit(document, child, members.get(name)!);
+      }
       return;
     }
-    if (!this.leaves.has(path)) this.leaves.set(path, { names, evidence: new Evidence(), isNull: true });
-    const leaf = this.leaves.get(path)!;
+    this.leaves.add(place);
     if (kind === Kind.null) return;
-    leaf.isNull = false;
+    place.isNull = false;
     // Digits in quotes are text, since that is what their writer meant.
     const isText = kind >= Kind.string;
-    leaf.evidence.add(document.textOf(node), isText ? TIMES : kind === Kind.boolean ? ['boolean'] : NUMBERS);
+    place.evidence.add(document.textOf(node), isText ? TIMES : kind === Kind.boolean ? ['boolean'] : NUMBERS);
   }
 }
 

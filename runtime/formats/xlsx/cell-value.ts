@@ -3,7 +3,7 @@ import { CellError, parseCell, type CellField, type CellOptions } from '../cells
 import type { Cell, Sheet } from './workbook.js';
 
 export const EXCEL_DIGITS = 15;
-export const MILLISECONDS_PER_DAY = 86_400_000;
+const MILLISECONDS_PER_DAY = 86_400_000;
 /** The number of the day after 31 December 9999. */
 const END_OF_DATES = 2_958_466;
 
