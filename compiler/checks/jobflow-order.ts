@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
-import type { Jobflow } from '../../runtime/plan/plan.js';
+import type { ExportPort, ImportPort, Jobflow } from '../../runtime/plan/plan.js';
+import { predecessors } from '../../runtime/plan/predecessors.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Problems } from '../diagnostics/problems.js';
 import { filesOf } from './ports.js';
@@ -9,13 +10,24 @@ interface Scheduled extends Pick<Jobflow, 'id' | 'blockers'> {
   readonly graph: Pick<Jobflow, 'imports' | 'exports'>;
 }
 
+interface FileUse {
+  readonly port: string;
+  readonly files: string;
+  readonly matches: (path: string) => boolean;
+}
+
+interface Uses extends Pick<Scheduled, 'id' | 'at'> {
+  readonly reads: readonly FileUse[];
+  readonly writes: readonly FileUse[];
+}
+
 /** Jobflows that do not wait for each other run at once, so one might read the other's file from the night before. */
 export function checkJobflowOrder(problems: Problems, jobflows: readonly Scheduled[]): void {
-  const awaited = new Map<string, Set<string>>();
-  for (const [position, later] of jobflows.entries()) {
-    const before = new Set(later.blockers.flatMap((id) => [id, ...awaited.get(id)!]));
-    awaited.set(later.id, before);
-    for (const earlier of jobflows.slice(0, position).filter(({ id }) => !before.has(id))) {
+  const awaited = predecessors(jobflows);
+  const uses = jobflows.map(usesOf);
+  for (const [position, later] of uses.entries()) {
+    const before = awaited.get(later.id)!;
+    for (const earlier of uses.slice(0, position).filter(({ id }) => !before.has(id))) {
       const conflict = conflictBetween(earlier, later) ?? conflictBetween(later, earlier);
       if (conflict)
         problems.report({
@@ -28,16 +40,23 @@ export function checkJobflowOrder(problems: Problems, jobflows: readonly Schedul
   }
 }
 
-function conflictBetween(writer: Scheduled, other: Scheduled): string | undefined {
-  for (const output of writer.graph.exports) {
-    const written = filesOf(output, writer.id);
-    if (written === undefined) continue;
-    const touches = (port: Parameters<typeof filesOf>[0]): boolean =>
-      port.basePath !== undefined &&
-      picomatch.isMatch(written, filesOf(port, other.id)!, { dot: true, nobrace: true, noextglob: true });
-    const [reads, writes] = [other.graph.imports.find(touches), other.graph.exports.find(touches)];
-    const port = reads ?? writes;
-    if (port)
-      return `'${other.id}.${port.name}' ${reads ? 'reads' : 'also writes'} what '${writer.id}.${output.name}' writes`;
+function usesOf({ id, at, graph }: Scheduled): Uses {
+  const useOf = (port: ImportPort | ExportPort): FileUse[] => {
+    const files = filesOf(port, id);
+    if (files === undefined) return [];
+    return [
+      { port: `${id}.${port.name}`, files, matches: picomatch(files, { dot: true, nobrace: true, noextglob: true }) },
+    ];
+  };
+  return { id, at, reads: graph.imports.flatMap(useOf), writes: graph.exports.flatMap(useOf) };
+}
+
+function conflictBetween(writer: Uses, other: Uses): string | undefined {
+  for (const output of writer.writes) {
+    const [reads, writes] = [other.reads, other.writes].map((uses) =>
+      uses.find(({ matches }) => matches(output.files)),
+    );
+    const use = reads ?? writes;
+    if (use) return `'${use.port}' ${reads ? 'reads' : 'also writes'} what '${output.port}' writes`;
   }
 }

@@ -66,14 +66,17 @@ export async function bundleClasses(
 
 /** Adds an export at the end of each class's file, so that users need not export their classes. */
 function exportClasses(classes: readonly BundledClass[]): Plugin {
+  const byFile = new Map<string, Set<ClassDeclaration>>();
+  for (const { declaration } of classes) {
+    const path = realpathSync(declaration.at.file);
+    byFile.set(path, (byFile.get(path) ?? new Set()).add(declaration));
+  }
   return {
     name: 'export-classes',
     setup(bundler) {
       bundler.onLoad({ filter: /\.[cm]?ts$/ }, async ({ path }) => {
-        const here = new Set(
-          classes.map(({ declaration }) => declaration).filter(({ at }) => realpathSync(at.file) === path),
-        );
-        if (here.size === 0) return undefined;
+        const here = byFile.get(path);
+        if (!here) return undefined;
         const names = [...here].map((declaration) => `${declaration.name} as ${exportNameOf(declaration)}`);
         return { contents: `${await readFile(path, 'utf8')}\nexport { ${names.join(', ')} };\n`, loader: 'ts' };
       });

@@ -6,6 +6,7 @@ import { checkOptions, required, TEXTS, wholeNumber } from '../checks/options.js
 import { checkCopy, mergeModels, type Copy } from '../checks/record-fit.js';
 import type { Place } from '../declarations.js';
 import type { Span } from '../diagnostics/diagnostic.js';
+import { counted } from '../diagnostics/wording.js';
 import type { Flow } from './flow.js';
 import type { Channel } from './graph-writer.js';
 
@@ -81,7 +82,7 @@ const iterate: Connect = (flow, [seed, step, options], at) => {
     level = { model: first.model, streams: channels[0].streams };
     finished.push(channels[1]);
   }
-  const message = `iterate() still has records after ${max} round${max === 1 ? '' : 's'}. Look for a cycle in the data, or raise max.`;
+  const message = `iterate() still has records after ${counted(max, 'round')}. Look for a cycle in the data, or raise max.`;
   flow.graph.add('iterate', { kind: 'refuse', input: flow.graph.scan(level), message });
   return flow.source(merge(flow, finished, at), { what: "The output of 'iterate'", at });
 };

@@ -1,6 +1,7 @@
+import { writersByExchange } from '../../runtime/plan/plan.js';
 import type { ImportStep, Step, StreamId } from '../../runtime/plan/steps.js';
 import type { FlowGraph } from '../graph/flow-graph.js';
-import { Stages, writersByExchange } from './stages.js';
+import { Stages } from './stages.js';
 
 /**
  * a -> write, scan -> b  =>  a -> b, so that records pass from one operator to the next without coming to rest.

@@ -1,10 +1,10 @@
 import type { OrderTerm } from '../../runtime/plan/model.js';
 import type { Exchange } from '../../runtime/plan/plan.js';
+import { writersByExchange } from '../../runtime/plan/plan.js';
 import type { ExchangeId, Step, StreamId } from '../../runtime/plan/steps.js';
 import { fieldOf } from '../checks/fields.js';
 import type { FlowGraph } from '../graph/flow-graph.js';
 import { destinationOf, survives } from './record-flow.js';
-import { writersByExchange } from './stages.js';
 
 type Order = readonly OrderTerm[];
 

@@ -1,9 +1,10 @@
 import type { Field } from '../../runtime/plan/model.js';
+import { writersByExchange } from '../../runtime/plan/plan.js';
 import type { ExchangeId, GroupStep, StreamId } from '../../runtime/plan/steps.js';
 import { groupFieldsOf } from '../checks/keys.js';
 import type { FlowGraph } from '../graph/flow-graph.js';
 import { isSame, survives } from './record-flow.js';
-import { isGroupStep, Stages, writersByExchange } from './stages.js';
+import { isGroupStep, Stages } from './stages.js';
 
 /**
  * group by k -> … -> group by k  =>  one stage, in which the second exchange is `local`: each of its groups is complete

@@ -1,5 +1,5 @@
-import { exchangesReadBy } from '../../runtime/plan/plan.js';
-import type { ExchangeId, GroupStep, Step, StreamId, WriteStep } from '../../runtime/plan/steps.js';
+import { writersByExchange, exchangesReadBy } from '../../runtime/plan/plan.js';
+import type { ExchangeId, GroupStep, Step, StreamId } from '../../runtime/plan/steps.js';
 import { whySequential } from '../checks/state.js';
 import type { FlowGraph } from '../graph/flow-graph.js';
 
@@ -14,16 +14,6 @@ export interface Cluster {
 }
 
 export const isGroupStep = (step: Step): step is GroupStep => 'exchanges' in step;
-
-export function writersByExchange(steps: readonly Step[]): Map<ExchangeId, WriteStep[]> {
-  const writers = new Map<ExchangeId, WriteStep[]>();
-  for (const step of steps) {
-    if (step.kind !== 'write') continue;
-    if (!writers.has(step.exchange)) writers.set(step.exchange, []);
-    writers.get(step.exchange)!.push(step);
-  }
-  return writers;
-}
 
 export function sequentialReason({ operators }: FlowGraph, step: Step): string | undefined {
   const operator = operators.get(step.id);

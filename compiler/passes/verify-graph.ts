@@ -1,8 +1,8 @@
-import { exchangesReadBy, type Exchange } from '../../runtime/plan/plan.js';
+import { writersByExchange, exchangesReadBy, type Exchange } from '../../runtime/plan/plan.js';
 import type { ExchangeId, Step, StreamId } from '../../runtime/plan/steps.js';
 import type { FlowGraph } from '../graph/flow-graph.js';
 import { keyFieldsOf } from './drop-unused-fields.js';
-import { isGroupStep, Stages, writersByExchange } from './stages.js';
+import { isGroupStep, Stages } from './stages.js';
 
 /** Throws if the graph breaks a rule that the engine relies on. That is always a fault of the compiler. */
 export function verifyGraph(graph: FlowGraph): void {

@@ -11,7 +11,7 @@ export interface SmallDecimal {
 export type Guard = (test: Code) => void;
 
 /** A sum or product of safe integers is exact whenever it passes this test. */
-export const isSafe = (value: Code): Code => js`Math.abs(${value}) <= ${Number.MAX_SAFE_INTEGER}`;
+const isSafe = (value: Code): Code => js`Math.abs(${value}) <= ${Number.MAX_SAFE_INTEGER}`;
 
 export function safe({ gen }: CellCode, guard: Guard, value: Code): Code {
   const result = gen.const(value);

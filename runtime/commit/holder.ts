@@ -4,7 +4,7 @@ import { errorCode } from '../scheduler/errors.js';
 
 export const HEARTBEAT_MILLISECONDS = 5_000;
 /** A holder on another machine is taken for dead once its lock has gone untouched for this long. */
-export const HEARTBEAT_LIMIT_MILLISECONDS = 60_000;
+const HEARTBEAT_LIMIT_MILLISECONDS = 60_000;
 
 /** Process ids can be compared only within one boot and one container, whatever the host is called. */
 function machineTag(): string {

@@ -4,6 +4,7 @@
  * simply ignored, and anyone may remove it. If two runs see each other, both withdraw and try again at random times.
  */
 import { hostname } from 'node:os';
+import { setTimeout as pause } from 'node:timers/promises';
 import { JobError } from '../engine/job-error.js';
 import { type FileSet, overlap, type Segment, showFileSet } from '../paths/file-set.js';
 import { pruneEmpty, WORK_FOLDER } from '../paths/walk.js';
@@ -47,8 +48,6 @@ export async function removeLock(storage: Storage, place: string, holder: string
   await storage.remove(lockPath(place, holder));
   await pruneEmpty(storage, join(place, WORK_FOLDER), existed);
 }
-
-export const pause = (milliseconds: number): Promise<void> => new Promise((done) => setTimeout(done, milliseconds));
 
 export class Lock {
   readonly holder: string;

@@ -1,4 +1,5 @@
 import { hostname } from 'node:os';
+import { setTimeout as pause } from 'node:timers/promises';
 import { JobError } from '../engine/job-error.js';
 import { noteRecovery } from '../history/journal.js';
 import { contains, type FileSet, literalName } from '../paths/file-set.js';
@@ -7,7 +8,7 @@ import { isS3Url } from '../s3/url.js';
 import { describeError, LockedError } from '../scheduler/errors.js';
 import { join, resolve } from '../storage/path.js';
 import { currentStamp, sameSize, type Storage } from '../storage/storage.js';
-import { Lock, type Owner, pause, readLock, removeLock } from './lock.js';
+import { Lock, type Owner, readLock, removeLock } from './lock.js';
 import { publish, removeShares } from './publish.js';
 import { changeState, pathsOf, readRecord, type TransactionRecord, writeRecord } from './record.js';
 import { type Presence, presencesIn, sharePath } from './work-folder.js';

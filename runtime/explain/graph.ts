@@ -1,4 +1,4 @@
-import { exchangesReadBy, type Jobflow, type Stage } from '../plan/plan.js';
+import { writersByExchange, exchangesReadBy, type Jobflow, type Stage } from '../plan/plan.js';
 import type { Step, StreamId } from '../plan/steps.js';
 
 /** An import, operator, export or script. */
@@ -40,8 +40,9 @@ export function flowGraph(jobflow: Jobflow): FlowGraph {
   const steps = jobflow.stages.flatMap((stage) => stage.steps);
   const producers = new Map(steps.flatMap((step) => step.outputs.map(({ stream }) => [stream, step] as const)));
 
+  const writers = writersByExchange(steps);
   const writtenTo = (exchange: number): StreamId[] =>
-    steps.flatMap((step) => (step.kind === 'write' && step.exchange === exchange ? originsOf(step.input) : []));
+    (writers.get(exchange) ?? []).flatMap(({ input }) => originsOf(input));
   const originsOf = (stream: StreamId): StreamId[] => {
     const producer = producers.get(stream)!;
     return producer.kind === 'scan' ? writtenTo(producer.exchange) : [stream];

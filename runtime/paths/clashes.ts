@@ -1,3 +1,4 @@
+import { predecessors } from '../plan/predecessors.js';
 import { RefusedError } from '../scheduler/errors.js';
 import { type FileSet, overlap, showFileSet } from './file-set.js';
 import type { FlowPaths } from './resolve.js';
@@ -40,14 +41,4 @@ export function assertNoClashes(flows: readonly FlowPaths[]): void {
     }
   });
   if (problems.length > 0) throw RefusedError.listing('With these arguments and mounts, paths clash', problems);
-}
-
-/** For each jobflow, all those that it waits for, directly or not. Each must come after its blockers. */
-export function predecessors(
-  jobflows: readonly { readonly id: string; readonly blockers: readonly string[] }[],
-): Map<string, Set<string>> {
-  const earlier = new Map<string, Set<string>>();
-  for (const { id, blockers } of jobflows)
-    earlier.set(id, new Set(blockers.flatMap((blocker) => [blocker, ...(earlier.get(blocker) ?? [])])));
-  return earlier;
 }

@@ -85,11 +85,13 @@ const namesOf = (path: string): Segment[] => namesIn(path).map(literalName);
 const wholePath = (set: FileSet): Segment[] => [...namesOf(set.directory), ...set.segments];
 
 /** Whether some file could belong to both sets. */
-export const overlap = (a: FileSet, b: FileSet): boolean => segmentsOverlap(wholePath(a), wholePath(b));
+export const overlap = (a: FileSet, b: FileSet): boolean =>
+  (a.directory.startsWith(b.directory) || b.directory.startsWith(a.directory)) &&
+  segmentsOverlap(wholePath(a), wholePath(b));
 
 export const contains = (set: FileSet, path: string): boolean => segmentsOverlap(wholePath(set), namesOf(path));
 
-export const joinSegments = (segments: readonly Segment[], name: (literals: readonly string[]) => string): string =>
+const joinSegments = (segments: readonly Segment[], name: (literals: readonly string[]) => string): string =>
   segments.map((segment) => (segment === '**' ? segment : name(segment.literals))).join('/');
 
 /** For messages. */

@@ -1,6 +1,6 @@
 import type { LoweredMethod } from './lowered.js';
 import type { FieldType, Key, Model, OrderTerm } from './model.js';
-import type { Aggregate, ExchangeId, Step } from './steps.js';
+import type { Aggregate, ExchangeId, Step, WriteStep } from './steps.js';
 
 export const PLAN_FORMAT_VERSION = 1;
 
@@ -155,4 +155,14 @@ export function exchangesReadBy(step: Step): ExchangeId[] {
     ...('master' in step ? [step.master] : []),
     ...('call' in step ? step.call.views.map((view) => view.exchange) : []),
   ];
+}
+
+export function writersByExchange(steps: readonly Step[]): Map<ExchangeId, WriteStep[]> {
+  const writers = new Map<ExchangeId, WriteStep[]>();
+  for (const step of steps) {
+    if (step.kind !== 'write') continue;
+    if (!writers.has(step.exchange)) writers.set(step.exchange, []);
+    writers.get(step.exchange)!.push(step);
+  }
+  return writers;
 }

@@ -1,6 +1,6 @@
 import { JobError } from '../engine/job-error.js';
 
-export const S3_SCHEME = 's3://';
+const S3_SCHEME = 's3://';
 
 const URL_PARTS = /^s3:\/\/([A-Za-z0-9][\w.-]*)(?:\/(.*))?$/s;
 

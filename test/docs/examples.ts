@@ -13,7 +13,7 @@ export interface Examples {
   readonly rest: Block[];
 }
 
-export const isTypeScript = ({ language }: Block) => ['ts', 'typescript'].includes(language);
+const isTypeScript = ({ language }: Block) => ['ts', 'typescript'].includes(language);
 
 /** A comment such as "// In describe():" starts a part that belongs somewhere else. */
 const partsOf = (block: Block): Block[] => block.text.split(/\n\n\/\/ In .*:\n/).map((text) => ({ ...block, text }));

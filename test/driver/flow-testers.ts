@@ -8,7 +8,7 @@ import type { InputsOf, OutputsOf } from './ports.js';
 import { Tester, type Subject, type TesterOptions } from './tester.js';
 
 /** A tester of a single flow. */
-export abstract class FlowTester<Inputs, Outputs> extends Tester implements FlowPorts<Inputs, Outputs> {
+abstract class FlowTester<Inputs, Outputs> extends Tester implements FlowPorts<Inputs, Outputs> {
   readonly #setup = new FlowSetup();
   readonly #ports = portsOf<Inputs, Outputs>(this.#setup);
 

@@ -5,7 +5,7 @@ import type { Facts } from './tree.js';
 
 const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
 /** Should a link or a pipe have taken a file's place since the listing, it is not followed or waited for. */
-export const READ_ONLY = O_RDONLY | O_NOFOLLOW | O_NONBLOCK;
+const READ_ONLY = O_RDONLY | O_NOFOLLOW | O_NONBLOCK;
 /** Small enough to stay in the processor's cache between the read and the write. */
 const BLOCK_BYTES = 256 * 1024;
 const blocks = [Buffer.allocUnsafeSlow(BLOCK_BYTES), Buffer.allocUnsafeSlow(BLOCK_BYTES)];

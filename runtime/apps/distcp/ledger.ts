@@ -7,7 +7,7 @@
 import fs from 'node:fs';
 import { uptime } from 'node:os';
 import { dirname } from 'node:path';
-import { pause } from '../../commit/lock.js';
+import { setTimeout as pause } from 'node:timers/promises';
 import { sha256 } from '../../plan/checksum.js';
 import { type Entry, PathFinder } from './tree.js';
 

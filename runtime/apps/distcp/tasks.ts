@@ -34,7 +34,8 @@ export interface SharedTask {
 }
 
 /** Indexes of `counters`. */
-export const [NEXT, DONE, STOP] = [0, 1, 2];
+const NEXT = 0;
+export const [DONE, STOP] = [1, 2];
 
 export const stagedPath = (destination: string, staging: string, number: number): string =>
   `${destination.slice(0, destination.lastIndexOf('/'))}/${staging}${number}`;

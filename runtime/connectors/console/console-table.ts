@@ -1,21 +1,13 @@
-import { eastAsianWidth } from 'get-east-asian-width';
 import type { ConsoleOptions, Exporter, PortContext, PortField, Writer } from '../../../dsl/io/index.js';
 import { oneLine } from '../../cli/view/text.js';
 import { formatCell } from '../../formats/cells/index.js';
+import { widthOf } from '../../plan/text-width.js';
 
 type Row = readonly string[];
 
 /** Columns are sized by so many records at a time, and only ever widen, so a long table need not be held. */
 const BLOCK_ROWS = 1000;
 const NUMERIC: readonly PortField['type'][] = ['int', 'bigint', 'number', 'decimal'];
-
-/** The cells of a terminal that the text takes. */
-function widthOf(text: string): number {
-  let width = 0;
-  for (const character of text.replace(/[\p{Mn}\p{Me}\p{Cf}]/gu, ''))
-    width += eastAsianWidth(character.codePointAt(0)!);
-  return width;
-}
 
 const spaceFor = (text: string, width: number): string => ' '.repeat(width - widthOf(text));
 

@@ -12,7 +12,7 @@ export type NextPage = { readonly token?: PageToken; readonly url?: URL };
 const numbered = (value: number): NextPage => ({ token: { text: String(value), json: String(value) } });
 
 /** The target of a `Link` header's `rel="next"` (RFC 8288). */
-export function nextLinkOf(headers: ResponseHeaders): string | undefined {
+function nextLinkOf(headers: ResponseHeaders): string | undefined {
   for (const [, target, parameters] of (headers.get('link') ?? '').matchAll(/<([^<>]*)>((?:"[^"]*"|[^",<])*)/g)) {
     for (const [, name, value] of parameters.matchAll(/;\s*([\w*-]+)\s*=\s*("[^"]*"|[^;]*)/g))
       if (name.toLowerCase() === 'rel' && /(^|["\s])next(["\s]|$)/i.test(value)) return target;

@@ -1,9 +1,10 @@
+import { counted } from '../../../compiler/diagnostics/wording.js';
 import type { Model } from '../../../runtime/plan/model.js';
 import type { TestData, Values } from '../data/rows.js';
 import type { Comparison, Period } from './checks.js';
 import { findDifferences } from './differences.js';
 import { checkKeysUnique } from './pairing.js';
-import { counted, differenceTable } from './table.js';
+import { differenceTable } from './table.js';
 
 /** Expected rows with their rules, checked for sense before anything runs. */
 export class Expectation {

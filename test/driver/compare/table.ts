@@ -1,5 +1,6 @@
 // Records and differences as small text tables.
 import type { Model } from '../../../runtime/plan/model.js';
+import { widthOf } from '../../../runtime/plan/text-width.js';
 import { expectedIn, type Comparison, type Period } from './checks.js';
 import { show, type TestRow, type Values } from '../data/rows.js';
 import { checksFor, type Difference } from './differences.js';
@@ -10,9 +11,6 @@ const MOST_RECORDS = 100;
 const MOST_CHARACTERS = 32;
 /** Past this, columns that no difference involves are left out. */
 const MOST_COLUMNS = 8;
-
-const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60\p{Emoji_Presentation}]/gu;
-const widthOf = (text: string): number => [...text].length + (text.match(WIDE)?.length ?? 0);
 
 function layOut(rows: readonly (readonly string[])[]): string[] {
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => widthOf(row[column]))));
@@ -28,8 +26,6 @@ const shorten = (text: string): string =>
   text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS - 1).toWellFormed()}…` : text;
 
 const rest = (count: number, shown: number): string[] => (count > shown ? [`  … and ${count - shown} more`] : []);
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export function recordTable({ fields }: Model, records: readonly Values[]): string[] {
   const names = fields.map(({ name }) => name);

@@ -1,9 +1,10 @@
+import { counted } from '../../../compiler/diagnostics/wording.js';
 import type { Model } from '../../../runtime/plan/model.js';
 import type { Period } from '../compare/checks.js';
 import { Expectation } from '../compare/expectation.js';
 import { readRuleSheet } from '../compare/rule-sheet.js';
 import { comparisonOf } from '../compare/rules.js';
-import { counted, recordTable } from '../compare/table.js';
+import { recordTable } from '../compare/table.js';
 import { showAddress } from '../data/address.js';
 import { dump } from '../data/dump.js';
 import { loadData } from '../data/load.js';

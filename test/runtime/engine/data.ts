@@ -7,7 +7,7 @@ const LONG = 'a long common prefix, past the depth to which text is sorted in wo
 const MAX = Number.MAX_SAFE_INTEGER;
 
 // prettier-ignore
-export const EDGES = {
+const EDGES = {
   string: [
     '', 'a', 'A', 'a\0', ' a ', 'a,b', 'say "x"', 'two\nlines', '12', '-1.50', 'constructor', 'é', 'ß', '\u3000東京\u00a0',
     '\uffff', '😀', 'a😀b', '1234567', '12345678', '12345678901234', '123456789012345', '1234567890123456',
