@@ -11,6 +11,7 @@ import { compileFlow } from '../../../compiler/index.js';
 import { distinct, project, stop } from '../../../dsl/index.js';
 import { createEngine } from '../../../runtime/engine/engine.js';
 import { workspace } from '../../compiler/workspace.js';
+import { engineOnStandIn } from '../spark/stand-in.js';
 import { asCsv, asTexts, valueFor } from './data.js';
 import { sorted } from './evaluator.js';
 import { FIELDS, flowSteps } from './flow-steps.js';
@@ -29,6 +30,9 @@ const ENGINES = {
   // The annex has five shelves, so it also runs out.
   withAnnex: { threads: 2, memory: 1700 * 2 ** 20, tinyPages: true },
   spillingThreads: { threads: 2, memory: 1, tinyPages: true },
+  cluster: { memory: PLENTY, tinyPages: true, taskBytes: 6000 },
+  spillingCluster: { memory: 1, tinyPages: true, taskBytes: 6000 },
+  roomyCluster: { memory: 1 << 24, taskBytes: 1 << 20 },
 };
 
 const MODES = [
@@ -39,6 +43,8 @@ const MODES = [
   { engine: 'threads', optimise: true },
   { engine: 'withAnnex', optimise: true },
   { engine: 'spillingThreads', optimise: true },
+  { engine: 'cluster', optimise: true },
+  { engine: 'spillingCluster', optimise: true },
 ];
 
 const field = fc.constantFrom(...FIELDS.slice(2));
@@ -127,7 +133,12 @@ describe('random flows', function () {
     library = createRequire(import.meta.url)(outfile);
     steps = flowSteps(library);
     fields = compileFlow((ports) => stop(ports.input('rows', library.Row))).jobflow.models[0].fields;
-    engines = Object.fromEntries(Object.entries(ENGINES).map(([name, options]) => [name, createEngine(options)]));
+    engines = Object.fromEntries(
+      Object.entries(ENGINES).map(([name, options]) => [
+        name,
+        options.taskBytes ? engineOnStandIn(options) : createEngine(options),
+      ]),
+    );
   });
   after(() => Promise.all(Object.values(engines).map((engine) => engine.close())));
 
@@ -248,7 +259,7 @@ describe('random flows', function () {
         { from: [2], order: ['dec DESC NULLS FIRST', 'big ASC'] },
       ],
     };
-    const modes = ['roomy', 'cramped'].map((engine) => ({ engine, optimise: true }));
+    const modes = ['roomy', 'cramped', 'roomyCluster'].map((engine) => ({ engine, optimise: true }));
     await checkInFolder(flow, [rows, []], modes);
   });
 
