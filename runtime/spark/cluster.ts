@@ -9,7 +9,7 @@ import type { S3Settings } from '../s3/settings.js';
 import { isS3Url } from '../s3/url.js';
 import type { Driver, Program } from './driver.js';
 import type { Limits } from './protocol.js';
-import { environmentFor, packagesFor, shipmentOf, TASK_SCRIPT } from './shipment.js';
+import { batchShipment, environmentFor, packagesFor, runtimeShipment, type Shipment, TASK_SCRIPT } from './shipment.js';
 import { SparkStages } from './spark-stages.js';
 
 /** Executors find their own credentials unless the run's are in these. */
@@ -60,14 +60,19 @@ export class SparkCluster implements Cluster {
       this.shipped.clear();
     }
     const { driver, shipped } = this;
-    const packages = packagesFor([jobflow], usesS3).sort();
-    const key = JSON.stringify([code.path, packages]);
-    if (!shipped.has(key)) shipped.set(key, driver.ship(shipmentOf(code.path, packages)));
+    const ship = (key: string, shipment: () => Shipment): Promise<string> =>
+      shipped.get(key) ?? shipped.set(key, driver.ship(shipment())).get(key)!;
+    const packages = packagesFor(jobflow, usesS3);
+    const [runtime, batch] = await Promise.all([
+      ship(packages.join(), () => runtimeShipment(packages)),
+      ship(code.path, () => batchShipment(code.path)),
+    ]);
     const program = {
       node,
-      archive: await shipped.get(key)!,
+      runtime,
+      batch,
       script: TASK_SCRIPT,
-      arguments: [JSON.stringify({ memory, tinyPages } satisfies Limits)],
+      limits: JSON.stringify({ memory, tinyPages } satisfies Limits),
       environment: environmentFor(code.path, jobflow, variables, environment),
     };
     return { driver, program };

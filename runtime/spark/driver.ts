@@ -1,10 +1,9 @@
-import type { ChildProcess } from 'node:child_process';
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { EventEmitter, on, once } from 'node:events';
 import fs from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { SparkSettings } from '../config/spark-settings.js';
 import { JobError } from '../engine/job-error.js';
@@ -22,9 +21,12 @@ export interface Source {
 /** How a Python worker starts its Node process. A variable that is null is removed. */
 export interface Program {
   readonly node: string;
-  readonly archive: string;
+  /** The names of two shipped folders. The script is in the first. */
+  readonly runtime: string;
+  readonly batch: string;
   readonly script: string;
-  readonly arguments: readonly string[];
+  /** `Limits`, as JSON. */
+  readonly limits: string;
   readonly environment: Readonly<Record<string, string | null>>;
 }
 
@@ -47,6 +49,7 @@ export interface Driver {
   readonly hasEnded: boolean;
   /** How many tasks can run at once. */
   slots(): Promise<number>;
+  hasExecutors(): Promise<boolean>;
   /** Sends files to every executor, and returns the name of their folder there. */
   ship(shipment: Shipment): Promise<string>;
   /** Gives a result for each attempt that Spark accepts. Leaving early cancels the job. */
@@ -89,7 +92,6 @@ export class SparkDriver implements Driver {
     const server = createServer().listen(address);
     const lines = Object.entries(settings.conf).map(([key, value]) => `${asProperty(key)}=${asProperty(value)}\n`);
     fs.writeFileSync(properties, lines.join(''));
-    fs.mkdirSync(dirname(log), { recursive: true });
     const output = fs.openSync(log, 'a');
     const words = [
       ...['--name', name, ...settings.arguments, ...(settings.master ? ['--master', settings.master] : [])],
@@ -129,6 +131,10 @@ export class SparkDriver implements Driver {
 
   slots(): Promise<number> {
     return this.ask({ kind: 'slots' }) as Promise<number>;
+  }
+
+  hasExecutors(): Promise<boolean> {
+    return this.ask({ kind: 'executors' }) as Promise<boolean>;
   }
 
   async ship(shipment: Shipment): Promise<string> {

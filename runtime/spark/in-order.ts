@@ -31,7 +31,7 @@ const continuesFile = ({ input }: TaskPayload): boolean =>
 function judge({ task, report }: Finished, truth: Premises, rejectLimit: number): Verdict {
   const { edges, rejected, failure } = report;
   if (edges.start !== undefined && truth.start !== undefined && edges.start !== truth.start) return 'unsound';
-  const isOverLimit = Math.max(truth.rejected, task.premises.rejected) + rejected > rejectLimit;
+  const isOverLimit = truth.rejected + rejected > rejectLimit;
   const hasRightLines = !edges.namesLines || task.premises.line === truth.line;
   if (hasRightLines && (!isOverLimit || task.premises.rejected === truth.rejected)) return 'sound';
   return failure !== undefined || isOverLimit ? 'doomed' : 'unsound';
@@ -69,8 +69,9 @@ export async function runInOrder(tasks: readonly TaskPayload[], round: Round): P
     for (let rank = next, premises = truth; rank < tasks.length; rank++) {
       const finished = waiting.get(rank);
       if (!finished) throw new Error('Spark ended a job without a report from each of its tasks.');
-      if (judge(finished, premises, round.rejectLimit) !== 'sound') {
-        again.push({ ...tasks[rank], premises });
+      if (judge(finished, premises, round.rejectLimit) === 'unsound') {
+        // A task that began in the wrong place may have rejected good rows, and too high a count would fail this one.
+        again.push({ ...tasks[rank], premises: { ...premises, rejected: 0 } });
         waiting.delete(rank);
         round.discard(finished);
       }

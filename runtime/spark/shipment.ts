@@ -42,20 +42,19 @@ const OF_THE_MACHINE = /^(PATH|HOME|PWD|SHELL|TMP|TEMP|TMPDIR|NODE_OPTIONS|NODE_
 export const inPackage = (path: string): string =>
   join(dirname(createRequire(import.meta.url).resolve('#dist/kernel.wasm')), '..', path);
 
-export const packagesFor = (jobflows: readonly Jobflow[], usesS3: boolean): string[] => [
-  ...new Set([
-    'iconv-lite',
-    ...(usesS3 ? ['@aws-sdk/client-s3'] : []),
-    ...jobflows
-      .flatMap(({ imports, exports }) => [...imports, ...exports])
-      .flatMap(({ format }) => PACKAGES_BY_FORMAT.get(format.kind) ?? []),
-  ]),
-];
+export function packagesFor({ imports, exports }: Jobflow, usesS3: boolean): string[] {
+  const ofFormats = [...imports, ...exports].flatMap(({ format }) => PACKAGES_BY_FORMAT.get(format.kind) ?? []);
+  return [...new Set(['iconv-lite', ...(usesS3 ? ['@aws-sdk/client-s3'] : []), ...ofFormats])].sort();
+}
+
+export function batchShipment(bundle: string): Shipment {
+  const endings = ['', '.map'].filter((ending) => fs.existsSync(bundle + ending));
+  return { files: Object.fromEntries(endings.map((ending) => [BUNDLE_FILE + ending, bundle + ending])), texts: {} };
+}
 
 /** A package that is not installed is left out. The task that needs it then says so, as a local one would. */
-export function shipmentOf(bundle: string, packages: readonly string[]): Shipment {
+export function runtimeShipment(packages: readonly string[]): Shipment {
   const files: Record<string, string> = Object.fromEntries(RUNTIME.map((name) => [name, inPackage(name)]));
-  for (const end of ['', '.map']) if (fs.existsSync(bundle + end)) files[BUNDLE_FILE + end] = bundle + end;
   const placed = new Map<string, string>();
   const wanted = packages.map((name) => ({ name, by: inPackage('.'), byPlace: '' }));
   for (const { name, by, byPlace } of wanted) {

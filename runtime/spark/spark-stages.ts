@@ -17,6 +17,7 @@ import type { Stage } from '../plan/plan.js';
 import type { ExchangeId, ExportStep, ImportStep } from '../plan/steps.js';
 import type { S3Settings } from '../s3/settings.js';
 import type { ClusterSettings, Connection } from './cluster.js';
+import { warnIfStarved } from './cluster-watch.js';
 import { deliveryTo } from './deliveries.js';
 import { connectorShares, fileShares } from './import-tasks.js';
 import { Jobs, type TaskPlan } from './jobs.js';
@@ -115,6 +116,7 @@ export class SparkStages implements Stages {
     const { execution, workspace, settings, forTasks, connection } = this.around;
     const { jobflow } = workspace.setting;
     const connected = await connection;
+    void warnIfStarved(connected.driver, workspace, this.ending.signal);
     this.slots = await connected.driver.slots();
     const inputBytes = jobflow.imports.reduce(
       (sum, { name }) => sum + (name in execution.inputs ? bytesOf(execution.inputs[name]) : 32 * settings.taskBytes),

@@ -60,9 +60,9 @@ export async function startSpark({ memory = '1g', javaOptions }: ClusterOptions 
   const lines = Object.entries(defaults).map(([key, value]) => `${key} ${value}\n`);
   writeFileSync(join(env.SPARK_CONF_DIR, 'spark-defaults.conf'), lines.join(''));
 
-  const start = (name: string, role: string, page: number, ...words: string[]): ChildProcess => {
+  const start = (name: string, role: string, host: string, page: number, ...words: string[]): ChildProcess => {
     const log = openSync(join(folder, `${name}.log`), 'w');
-    const all = [`org.apache.spark.deploy.${role}`, '--host', '127.0.0.1', '--webui-port', String(page), ...words];
+    const all = [`org.apache.spark.deploy.${role}`, '--host', host, '--webui-port', String(page), ...words];
     // Each leads a process group, which its executors join.
     return spawn(join(env.SPARK_HOME, 'bin/spark-class'), all, {
       cwd: folder,
@@ -71,7 +71,7 @@ export async function startSpark({ memory = '1g', javaOptions }: ClusterOptions 
       stdio: ['ignore', log, log],
     });
   };
-  const leader = start('master', 'master.Master', pages[0], '--port', String(port));
+  const leader = start('master', 'master.Master', '127.0.0.1', pages[0], '--port', String(port));
   const all = [leader];
   const kill = (): void => {
     for (const child of all) if (child.exitCode === null && !child.signalCode) process.kill(-child.pid!, 'SIGKILL');
@@ -89,8 +89,21 @@ export async function startSpark({ memory = '1g', javaOptions }: ClusterOptions 
 
   // A worker that finds no master waits for many seconds before it tries again.
   await logged(/started service 'sparkMaster'/g, 1);
+  // Spark never speculates on the host of the first attempt, so the two know this one by different names.
   const workers = [1, 2].map((n) =>
-    start(`worker${n}`, 'worker.Worker', pages[n], '-c', '1', '-m', memory, '-d', join(folder, `worker${n}`), master),
+    start(
+      `worker${n}`,
+      'worker.Worker',
+      n === 1 ? '127.0.0.1' : 'localhost',
+      pages[n],
+      '-c',
+      '1',
+      '-m',
+      memory,
+      '-d',
+      join(folder, `worker${n}`),
+      master,
+    ),
   );
   all.push(...workers);
   const exits = all.map((child) => once(child, 'exit'));

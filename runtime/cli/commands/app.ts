@@ -185,15 +185,8 @@ async function runAndShow(make: () => Promise<EmbeddedApp<unknown>>, flags: RunF
     flags.json ? printJson(result) : print([...result.output.map(oneLine), ...summaryOf(result)]);
   const controller = new AbortController();
   try {
-    const { threads, memory, engine, master } = flags;
-    const running = (await make()).runAsync({
-      ...settingOptions(flags),
-      threads,
-      memory,
-      engine,
-      master,
-      signal: controller.signal,
-    });
+    const { threads, memory } = flags;
+    const running = (await make()).runAsync({ ...settingOptions(flags), threads, memory, signal: controller.signal });
     stopOnSignals(controller, log);
     running.events.subscribe((event) => log.show(event));
     show(await running);

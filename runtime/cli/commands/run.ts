@@ -72,9 +72,7 @@ export const defaultStyle = (): LogStyle =>
 export const withResourceOptions = (command: Command): Command =>
   withPlaceOptions(command)
     .option('--threads <n>', 'worker threads (default: one for each core)')
-    .option('--memory <size>', 'the budget for records in memory, such as 4G (default: half of what there is)')
-    .addOption(new Option('--engine <name>', "where a batch's stages run (default: local)").choices(['local', 'spark']))
-    .option('--master <url>', "Spark's master, such as spark://host:7077");
+    .option('--memory <size>', 'the budget for records in memory, such as 4G (default: half of what there is)');
 
 export const withLogOptions = (command: Command): Command =>
   command
@@ -100,7 +98,12 @@ export function defineRun(command: Command): Command {
     .option('--resume', 'carries on with the last run, skipping the jobflows that committed')
     .option('--resume-run <id>', 'carries on with this run')
     .option('--dry-run', 'checks everything and lists what would be read, written and deleted');
-  withResourceOptions(command).option('--plain', "calls the batch's methods unchanged, on plain objects");
+  withResourceOptions(command)
+    .addOption(
+      new Option('--engine <name>', "where the batch's stages run (default: local)").choices(['local', 'spark']),
+    )
+    .option('--master <url>', "Spark's master, such as spark://host:7077")
+    .option('--plain', "calls the batch's methods unchanged, on plain objects");
   return withLogOptions(command)
     .option('-O, --output-style <style>', 'STANDARD, LOGGING or NOTHING: other names for --log', parseOutputStyle)
     .option('--json', 'prints the result as JSON')

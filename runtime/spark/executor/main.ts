@@ -1,13 +1,14 @@
-// The program that a Python worker starts on an executor. Its arguments are their socket, and the limits as JSON.
-import { readSync, realpathSync, writeSync } from 'node:fs';
+// The program that a Python worker starts on an executor. It is given their socket, the batch's folder and its limits.
+import { readSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { BUNDLE_FILE } from '../../plan/plan.js';
+import { describeError } from '../../scheduler/errors.js';
 import type { Limits } from '../protocol.js';
-import type { Channel } from './channel.js';
+import { type Channel, FAULT, writeFrame } from './channel.js';
 import { TaskServer } from './task-server.js';
 
-const [, script, descriptor, limits] = process.argv;
+const [, , descriptor, batch, limits] = process.argv;
 const socket = Number(descriptor);
 
 const channel: Channel = {
@@ -26,11 +27,14 @@ const channel: Channel = {
 async function serve(): Promise<never> {
   // Spark removes its own folders when the application ends.
   const spillDirectory = process.env.SPARK_LOCAL_DIRS?.split(',')[0] || tmpdir();
-  const bundle = join(dirname(dirname(realpathSync(script))), BUNDLE_FILE);
-  const server = new TaskServer(bundle, JSON.parse(limits) as Limits, spillDirectory);
+  const server = new TaskServer(join(batch, BUNDLE_FILE), JSON.parse(limits) as Limits, spillDirectory);
   for (;;) await server.serveTask(channel);
 }
 
 // Spark stops a task by killing its Python worker, which this notices even while an operator spins.
 process.stdin.resume().on('close', () => process.exit());
-void serve();
+serve().catch((error: unknown) => {
+  console.error(describeError(error));
+  writeFrame(channel, FAULT, Buffer.from(describeError(error)));
+  process.exit(1);
+});

@@ -3,7 +3,7 @@ import { Machine } from '../../engine/schedule/machine.js';
 import type { JobPayload, Limits, TaskPayload } from '../protocol.js';
 import { SharedFiles } from '../shared-files.js';
 import { Attempt, finished, type OpenJob } from './attempt.js';
-import { type Channel, readFrame, REPORT, writeWords } from './channel.js';
+import { type Channel, readFrame, REPORT, writeFrame } from './channel.js';
 import { receivePages } from './pages.js';
 
 /** Runs the tasks of one of an executor's cores, one after another. Like a local run, it has a thread for their work. */
@@ -24,9 +24,7 @@ export class TaskServer {
     const job = readFrame(channel);
     if (job.length > 0) await this.begin(channel, deserialize(job) as JobPayload);
     const task = deserialize(readFrame(channel)) as TaskPayload;
-    const report = serialize(await new Attempt(this.machine, this.job!, task).run(channel));
-    writeWords(channel, [REPORT, report.length]);
-    channel.write(report);
+    writeFrame(channel, REPORT, serialize(await new Attempt(this.machine, this.job!, task).run(channel)));
   }
 
   async close(): Promise<void> {

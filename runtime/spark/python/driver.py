@@ -7,6 +7,8 @@ and cannot read some partitions only.
 
 import base64
 import json
+import os
+import shutil
 import socket
 import sys
 import threading
@@ -63,9 +65,14 @@ class Driver:
             self.reply(id=request["id"], value=getattr(self, request["kind"])(request))
         except Exception as error:
             self.reply(id=request["id"], error=str(error))
+            if self.java.sc().isStopped():
+                self.scheduler.shutdown(socket.SHUT_RD)
 
     def slots(self, _: Message) -> int:
         return self.spark.defaultParallelism
+
+    def executors(self, _: Message) -> bool:
+        return bool(self.java.isLocal() or len(self.java.statusTracker().getExecutorInfos()) > 1)
 
     def ship(self, request: Message) -> None:
         with zipfile.ZipFile(request["archive"], "w", strict_timestamps=False) as archive:
@@ -140,4 +147,8 @@ def main(address: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    try:
+        main(sys.argv[1])
+    finally:
+        # The scheduler's private folder, which it cannot remove itself if it has been killed.
+        shutil.rmtree(os.path.dirname(sys.argv[1]), ignore_errors=True)

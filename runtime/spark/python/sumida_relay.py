@@ -1,6 +1,6 @@
 """On an executor: passes a task's pages between Spark and a Node process that outlives the task.
 
-runtime/spark/executor/channel.ts gives the frames. Node reads all of its input before it writes, so one thread is enough.
+runtime/spark/executor/channel.ts gives the frames. Node reads all its input before it writes, so one thread will do.
 """
 
 import os
@@ -12,7 +12,8 @@ from typing import Any
 
 from pyspark import Accumulator, AccumulatorParam, Broadcast, SparkFiles
 
-RESULT = -1
+REPORT = -1
+FAULT = -2
 
 
 class Results(AccumulatorParam[Any]):
@@ -29,13 +30,14 @@ class Node:
         self.program = program
         self.job: int | None = None
         ours, theirs = socket.socketpair()
-        script = os.path.join(SparkFiles.get(program["archive"]), program["script"])
+        script = os.path.join(SparkFiles.get(program["runtime"]), program["script"])
+        arguments = [str(theirs.fileno()), SparkFiles.get(program["batch"]), program["limits"]]
         environment = {key: value for key, value in (os.environ | program["environment"]).items() if value is not None}
         with ours, theirs:
             try:
                 # Node ends when its input does, so it cannot outlive this worker.
                 self.process = subprocess.Popen(
-                    [program["node"], script, str(theirs.fileno()), *program["arguments"]],
+                    [program["node"], script, *arguments],
                     stdin=subprocess.PIPE,
                     stdout=2,
                     pass_fds=[theirs.fileno()],
@@ -84,8 +86,10 @@ def run_task(
         node.channel.flush()
         while True:
             partition, size = struct.unpack("<iI", node.receive(8))
-            if partition == RESULT:
+            if partition == REPORT:
                 break
+            if partition == FAULT:
+                raise RuntimeError(f"Node failed on {socket.gethostname()}: {node.receive(size).decode()}")
             yield struct.pack(">q", partition)
             yield node.receive(size)
         results.add([(job, index, node.receive(size))])

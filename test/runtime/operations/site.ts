@@ -24,8 +24,8 @@ export function batchapps() {
 
 export const items = (...rows) => ['name,amount', ...rows, ''].join('\n');
 
-export async function until(condition) {
-  for (const deadline = Date.now() + 30_000; !condition(); await sleep(5)) {
+export async function until(condition, seconds = 30) {
+  for (const deadline = Date.now() + 1000 * seconds; !condition(); await sleep(5)) {
     if (Date.now() > deadline) throw new Error(`Never came true: ${condition}`);
   }
 }

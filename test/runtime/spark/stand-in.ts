@@ -16,8 +16,8 @@ export class StandIn implements Driver {
   hasEnded = false;
   /** All that it has been asked to run. */
   readonly jobs: Job[] = [];
-  /** Whether to run a job's task again before a later job reads its pages, as after the loss of an executor. */
-  losesExecutors = false;
+  /** The share of tasks that run twice. Later jobs read the pages of the second attempt. */
+  repeats = 0.1;
   private readonly folder = scratchFolder('stand-in');
   private readonly shipments: Shipment[] = [];
   /** By job and task: its pages, each with its partition. */
@@ -27,6 +27,7 @@ export class StandIn implements Driver {
   private seed = 1;
 
   slots = async () => 2;
+  hasExecutors = async () => true;
   ship = async (shipment: Shipment) => String(this.shipments.push(shipment) - 1);
 
   async *run(job: Job, signal: AbortSignal) {
@@ -34,7 +35,7 @@ export class StandIn implements Driver {
     const outputs: [number, Buffer][][] = [];
     this.shuffles.set(job.id, outputs);
     const tasks = [...job.tasks.keys()];
-    for (const task of this.shuffled([...tasks, ...tasks.filter(() => this.losesExecutors || this.random() < 0.1)])) {
+    for (const task of this.shuffled([...tasks, ...tasks.filter(() => this.random() < this.repeats)])) {
       signal.throwIfAborted();
       const frames = await (this.turn = this.turn.catch(() => {}).then(() => this.attempt(job, task)));
       outputs[task] = frames.filter(([partition]) => partition !== REPORT);
@@ -54,7 +55,7 @@ export class StandIn implements Driver {
   }
 
   private async attempt(job: Job, task: number): Promise<[number, Buffer][]> {
-    const [limits] = job.program.arguments;
+    const { limits, batch } = job.program;
     if (this.server?.key !== limits) {
       await this.server?.tasks.close();
       this.server = {
@@ -62,7 +63,7 @@ export class StandIn implements Driver {
         tasks: new TaskServer(join(this.folder, 'batch.cjs'), JSON.parse(limits), this.folder),
       };
     }
-    const { files } = this.shipments[Number(job.program.archive)];
+    const { files } = this.shipments[Number(batch)];
     const isNew = this.server.job !== job.id;
     this.server.job = job.id;
     for (const name of isNew ? ['batch.cjs', 'batch.cjs.map'] : [])

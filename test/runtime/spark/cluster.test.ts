@@ -1,0 +1,120 @@
+import { deserialize } from 'node:v8';
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { createEngine } from '../../../runtime/engine/engine.js';
+import { readPlan } from '../../../runtime/plan/read-plan.js';
+import { execute, PLENTY } from '../engine/harness.js';
+import { Site } from '../operations/site.js';
+import { behavesAsLocal } from './behaviour.js';
+import { compile, expectAsLocal, filesIn, notes, runIn, smallTaskSite } from './cluster-site.js';
+import { engineOnStandIn, StandIn } from './stand-in.js';
+
+describe('a batch on a stand-in for Spark', () => {
+  const driver = new StandIn();
+  beforeEach(() => (driver.repeats = 0));
+  after(() => driver.close());
+
+  behavesAsLocal(() => driver);
+
+  it('counts and writes nothing twice if every task is done twice', async () => {
+    driver.repeats = 1;
+    const open = () => smallTaskSite({ 'in/a.csv': notes(900, { 500: '500,a,late say once' }) });
+    const { logs, files } = await expectAsLocal(driver, 'shuffle', open);
+    expect(logs).to.eql(['warn once 500']);
+    expect(files.journal.split('\n')).to.have.length(902);
+  });
+
+  it('fails if a task that is done again gives other records', async () => {
+    driver.repeats = 1;
+    const rows = Array.from({ length: 500 }, (_, id) => `${id},a,early scatter`);
+    const { message } = await runIn(smallTaskSite({ 'in/a.csv': notes(500, rows) }), 'shuffle', driver);
+    expect(message).to.include('it gave other records than before');
+  });
+
+  it('passes on more reports than a result holds, and leaves nothing behind', async () => {
+    const rows = Array.from({ length: 9000 }, (_, id) => `${id},a,early say something`);
+    const open = () => smallTaskSite({ 'in/a.csv': notes(9000, rows) }, { taskSize: '1M' });
+    expect((await expectAsLocal(driver, 'shuffle', open)).logs).to.have.length(9000);
+  });
+
+  it("refuses a file that is not the scheduler's", async () => {
+    const site = smallTaskSite({ 'in/a.csv': notes(10) });
+    const changing = Object.assign(Object.create(driver), {
+      run: (job, signal) => (site.write({ 'in/a.csv': notes(11) }), driver.run(job, signal)),
+    });
+    expect((await runIn(site, 'shuffle', changing)).message).to.include('or is another file on');
+  });
+
+  it('reads any text in slices as one thread reads it whole', async () => {
+    const folder = `${compile()}/lenient`;
+    const flow = { jobflow: readPlan(folder).jobflows[0], code: { kind: 'bundle', path: `${folder}/batch.cjs` } };
+    const slicer = new StandIn();
+    const engines = [
+      createEngine({ threads: 1, memory: PLENTY, inProcess: true }),
+      engineOnStandIn({ memory: PLENTY, tinyPages: true, taskBytes: 90 }, slicer),
+    ];
+    const quoted = fc.string({
+      unit: fc.constantFrom('\n', '\r\n', '""', ',', '1,a,b\n', 'text '),
+      maxLength: 25,
+      size: 'max',
+    });
+    const cell = fc.oneof(
+      quoted.map((text) => `"${text}"`),
+      fc.constantFrom('plain', '27"', ''),
+    );
+    const good = fc.tuple(fc.nat(99), cell, cell).map(String);
+    const row = fc.oneof({ arbitrary: good, weight: 12 }, fc.constantFrom('x,a,b', 'x,a,b', '1,a', '', '1,a,"open'));
+    const lines = fc.tuple(
+      fc.nat(30),
+      fc.array(row, { maxLength: 14, size: 'max' }),
+      fc.constantFrom('\n', '\r\n', '\r'),
+    );
+
+    async function outcomeOf(engine, path, size) {
+      const directory = new Site().root;
+      const outputs = Object.fromEntries(
+        flow.jobflow.exports.map(({ name }) => [name, { kind: 'files', directory, pattern: name }]),
+      );
+      return execute(engine, { ...flow, inputs: { notes: { kind: 'files', files: [{ path, size }] } }, outputs }).then(
+        ({ inputs }) => ({ inputs, files: filesIn(directory) }),
+        (error) => error.message,
+      );
+    }
+    const property = fc.asyncProperty(fc.noBias(lines), async ([titles, rows, end]) => {
+      const text = [...Array(titles).fill('title'), 'id,key,text', ...rows].join(end);
+      const path = new Site({ 'a.csv': text }).path('a.csv');
+      const [whole, sliced] = [
+        await outcomeOf(engines[0], path, text.length),
+        await outcomeOf(engines[1], path, text.length),
+      ];
+      expect(sliced, JSON.stringify(sliced)).to.eql(whole);
+    });
+    const numRuns = Number(process.env.FLOW_RUNS ?? 25);
+    await fc
+      .assert(property, { seed: 1, numRuns, endOnFailure: true, includeErrorInReport: true })
+      .finally(() => Promise.all(engines.map((engine) => engine.close())));
+    expect(
+      slicer.jobs.some(({ payload }) => deserialize(payload).discarded.length > 0),
+      'a wrong guess',
+    ).to.equal(true);
+  });
+});
+
+describe('the settings of Spark', () => {
+  const refusal = async (line, config = {}) => {
+    const site = new Site({ 'in/items.csv': 'name,amount\n', 'sumida.json': JSON.stringify(config) });
+    const { stderr } = await site.run(`copy ${line}`, 2, { env: { PATH: site.root } });
+    expect(site.has('out')).to.equal(false);
+    return stderr;
+  };
+
+  it('are refused before anything runs', async () => {
+    expect(await refusal('--engine spark')).to.include('There is no program spark-submit');
+    expect(await refusal('--master local')).to.include('Add --engine spark');
+    const spark = { arguments: ['--deploy-mode=cluster'], memory: '1M', scratch: 'hdfs://a/b' };
+    expect(await refusal('', { engine: 'spark', spark }))
+      .to.include('cannot have --deploy-mode')
+      .and.include("spark.memory is '1M'")
+      .and.include('spark.scratch must be');
+  });
+});
