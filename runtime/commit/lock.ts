@@ -88,8 +88,8 @@ export class Lock {
   }
 
   /** Throws if another machine took this run for dead, as it may after a long pause. */
-  async assertHeld(): Promise<void> {
-    for (const place of this.places) {
+  async assertHeld(places: Iterable<string> = this.places): Promise<void> {
+    for (const place of places) {
       if (await this.storage.status(lockPath(place, this.holder))) continue;
       throw new JobError(
         `This run's lock in ${place} is gone: it was deleted, or another run took this one for dead. Run it again.`,

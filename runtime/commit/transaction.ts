@@ -139,7 +139,7 @@ export class Transaction {
   }
 
   async commit(): Promise<void> {
-    await this.lock.assertHeld();
+    await this.lock.assertHeld(this.places);
     const [place] = this.orderedPlaces();
     if (place === undefined) return;
     const { storage, id } = this;
