@@ -10,11 +10,11 @@
  * In a bucket, a share holds only `record`, `uploads.json` and `parts`: see runtime/s3/.
  */
 import type { FileSet } from '../paths/file-set.js';
-import { ancestorsOf, reachesDeeper, walk, WORK_FOLDER } from '../paths/walk.js';
+import { reachesDeeper, walk, WORK_FOLDER } from '../paths/walk.js';
 import { inParallel, REQUESTS_AT_ONCE } from '../s3/parallel.js';
 import { isS3Url } from '../s3/url.js';
 import { errorCode } from '../scheduler/errors.js';
-import { join } from '../storage/path.js';
+import { dirname, join } from '../storage/path.js';
 import type { Storage } from '../storage/storage.js';
 import { isAlive } from './holder.js';
 
@@ -50,8 +50,12 @@ export async function presencesIn(storage: Storage, places: Iterable<string>): P
 }
 
 /** Every place from which a run could write a file in one of these folders. */
-export const placesAround = (directories: readonly string[]): string[] =>
-  directories.flatMap((directory) => [directory, ...ancestorsOf(directory)]);
+export function placesAround(directories: readonly string[]): string[] {
+  const places = new Set<string>();
+  for (const directory of directories)
+    for (let place = directory; !places.has(place); place = dirname(place)) places.add(place);
+  return [...places];
+}
 
 /** Every place from which a run could write a file of these sets. */
 export async function placesNear(storage: Storage, sets: readonly FileSet[]): Promise<string[]> {

@@ -11,6 +11,8 @@ const BLOCK_BYTES = 256 * 1024;
 const blocks = [Buffer.allocUnsafeSlow(BLOCK_BYTES), Buffer.allocUnsafeSlow(BLOCK_BYTES)];
 
 export const PERMISSIONS = 0o7777;
+/** In milliseconds. A time can be set to the microsecond only. */
+export const FINEST_TIME = 0.002;
 /** Only root can give a file away. */
 export const keepsOwners = process.geteuid?.() === 0;
 

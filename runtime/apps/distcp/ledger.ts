@@ -67,12 +67,18 @@ export class Ledger {
 
   /** Whether these very versions are known to be the same. If so, they stay on record. */
   vouchesFor(source: Entry, target: Entry): boolean {
-    const place = this.finder.find(source.path);
-    if (place === undefined) return false;
-    const at = place * WIDTH;
     putVersion(this.probe, 0, source);
     putVersion(this.probe, WIDTH / 2, target);
-    for (let index = 0; index < WIDTH; index++) if (this.probe[index] !== this.versions[at + index]) return false;
+    return this.vouchesForVersions(source.path, this.probe, 0, this.probe, WIDTH / 2);
+  }
+
+  /** The same, for versions that start at these places among other numbers. */
+  vouchesForVersions(path: string, source: Float64Array, at: number, target: Float64Array, there: number): boolean {
+    const place = this.finder.find(path);
+    if (place === undefined) return false;
+    const { versions } = this;
+    for (let i = 0, known = place * WIDTH; i < WIDTH / 2; i++, known++)
+      if (source[at + i] !== versions[known] || target[there + i] !== versions[known + WIDTH / 2]) return false;
     this.kept.push(place);
     return true;
   }

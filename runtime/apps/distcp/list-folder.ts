@@ -10,11 +10,21 @@ export interface Listing extends Omit<Tree, 'entries'> {
   readonly rows: Float64Array;
 }
 
+/** The names of a listing, as far as it has come. */
+interface Found extends Record<'paths' | 'passedOver' | 'unusable', string[]> {
+  readonly root: string;
+  readonly home: string;
+  readonly filter: Filter;
+  /** The folders to read, each with a slash at its end. */
+  readonly prefixes: string[];
+}
+
 /** Lists a local tree, and follows no link. `home` is left out, since the run itself is writing there. */
 export async function listFolder(root: string, filter: Filter, home: string, pool: Pool): Promise<Listing> {
   const time = Date.now();
   const exists = fs.existsSync(root);
   const [paths, passedOver, unusable]: string[][] = [[], [], []];
+  const found: Found = { root, home, filter, paths, passedOver, unusable, prefixes: exists ? [''] : [] };
   const batches: Promise<void>[] = [];
   const parts: [first: number, rows: Float64Array][] = [];
   let handedOver = 0;
@@ -27,23 +37,9 @@ export async function listFolder(root: string, filter: Filter, home: string, poo
     batches.at(-1)!.catch(() => {});
   };
 
-  const prefixes = exists ? [''] : [];
-  const read = (prefix: string): void => {
-    for (const item of fs.readdirSync(`${root}/${prefix}`, { withFileTypes: true })) {
-      const path = prefix + item.name;
-      const isFolder = item.isDirectory();
-      if (!filter.admits(path, isFolder) || (isFolder && `${root}/${path}` === home)) passedOver.push(path);
-      else if (item.name.includes('\uFFFD') && !isReallyNamed(`${root}/${prefix}`, item.name)) unusable.push(path);
-      else {
-        paths.push(path);
-        if (isFolder) prefixes.push(`${path}/`);
-      }
-    }
-  };
-
   const pacer = new Pacer(pool.signal);
-  for (const prefix of prefixes) {
-    read(prefix);
+  for (const prefix of found.prefixes) {
+    takeNames(fs.readdirSync(`${root}/${prefix}`, { withFileTypes: true }), prefix, found);
     if (paths.length >= 2 * handedOver + 2 * FILES_WORTH_A_THREAD) handOver();
     if (pacer.due) await pacer.giveWay();
   }
@@ -53,6 +49,22 @@ export async function listFolder(root: string, filter: Filter, home: string, poo
   const rows = new Float64Array(paths.length * ROW_WIDTH);
   for (const [first, part] of parts) rows.set(part, first * ROW_WIDTH);
   return { root, exists, paths, rows, passedOver, unusable, time };
+}
+
+/** Puts each name of one folder where it belongs. */
+function takeNames(items: readonly fs.Dirent[], prefix: string, found: Found): void {
+  const { root, home, filter } = found;
+  for (let i = 0; i < items.length; i++) {
+    const { name } = items[i];
+    const path = prefix + name;
+    const isFolder = items[i].isDirectory();
+    if (!filter.admits(path, isFolder) || (isFolder && `${root}/${path}` === home)) found.passedOver.push(path);
+    else if (name.includes('\uFFFD') && !isReallyNamed(`${root}/${prefix}`, name)) found.unusable.push(path);
+    else {
+      found.paths.push(path);
+      if (isFolder) found.prefixes.push(`${path}/`);
+    }
+  }
 }
 
 /** Node gives U+FFFD for bytes that are not UTF-8, and the file cannot then be opened by that name. */

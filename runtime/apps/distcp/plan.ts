@@ -1,7 +1,7 @@
 import { JobError } from '../../engine/job-error.js';
 import { count } from '../../report/wording.js';
 import { RefusedError } from '../../scheduler/errors.js';
-import { keepsOwners, modeToKeep, PERMISSIONS } from './files.js';
+import { FINEST_TIME, keepsOwners, modeToKeep, PERMISSIONS } from './files.js';
 import { addAncestors, type Entry, parentOf, type Tree } from './tree.js';
 
 /** One change to the target. */
@@ -39,10 +39,10 @@ export function naming(heading: string, paths: readonly string[], advice: string
   return RefusedError.listing(heading, [...paths.slice(0, NAMES_SHOWN), ...more], advice).message;
 }
 
-export function haveSameAttributes(source: Entry, target: Entry): boolean {
+function haveSameAttributes(source: Entry, target: Entry): boolean {
   if (!source.mode && source.kind === 'directory') return true;
-  // Times can be set to the microsecond only, and on some file systems to the second.
-  const precision = target.changed % 1000 === 0 ? 2000 : 0.002;
+  // Some file systems keep only whole seconds, or even ones.
+  const precision = target.changed % 1000 === 0 ? 2000 : FINEST_TIME;
   if (Math.abs(source.modified - target.modified) >= (source.modified < 0 ? 1 : precision)) return false;
   if (!source.mode) return true;
   const sameOwner = !keepsOwners || (source.uid === target.uid && source.gid === target.gid);

@@ -65,18 +65,27 @@ export const NO_FACTS: Facts = { size: 0, modified: 0, changed: 0, inode: 0, mod
 const { S_IFMT, S_IFREG, S_IFDIR, S_IFLNK } = constants;
 const KINDS: Readonly<Record<number, EntryKind>> = { [S_IFREG]: 'file', [S_IFDIR]: 'directory', [S_IFLNK]: 'link' };
 
-/** Facts pass between threads as rows of this many numbers. */
+/** Facts pass between threads as rows of these numbers. The first four are a file's version, as the ledger keeps it. */
+export const enum Column {
+  size,
+  modified,
+  changed,
+  inode,
+  mode,
+  uid,
+  gid,
+}
 export const ROW_WIDTH = 7;
 
 export function writeRow(rows: Float64Array, index: number, facts: Facts): void {
   const at = index * ROW_WIDTH;
-  rows[at] = facts.size;
-  rows[at + 1] = facts.modified;
-  rows[at + 2] = facts.changed;
-  rows[at + 3] = facts.inode;
-  rows[at + 4] = facts.mode;
-  rows[at + 5] = facts.uid;
-  rows[at + 6] = facts.gid;
+  rows[at + Column.size] = facts.size;
+  rows[at + Column.modified] = facts.modified;
+  rows[at + Column.changed] = facts.changed;
+  rows[at + Column.inode] = facts.inode;
+  rows[at + Column.mode] = facts.mode;
+  rows[at + Column.uid] = facts.uid;
+  rows[at + Column.gid] = facts.gid;
 }
 
 /** A row that was never written has a mode of 0. */
@@ -84,13 +93,13 @@ export function readRow(rows: Float64Array, index: number, path: string): Entry 
   const at = index * ROW_WIDTH;
   return {
     path,
-    kind: KINDS[rows[at + 4] & S_IFMT] ?? 'other',
-    size: rows[at],
-    modified: rows[at + 1],
-    changed: rows[at + 2],
-    inode: rows[at + 3],
-    mode: rows[at + 4],
-    uid: rows[at + 5],
-    gid: rows[at + 6],
+    kind: KINDS[rows[at + Column.mode] & S_IFMT] ?? 'other',
+    size: rows[at + Column.size],
+    modified: rows[at + Column.modified],
+    changed: rows[at + Column.changed],
+    inode: rows[at + Column.inode],
+    mode: rows[at + Column.mode],
+    uid: rows[at + Column.uid],
+    gid: rows[at + Column.gid],
   };
 }
