@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { concatMap, defer, lastValueFrom, type Observable } from 'rxjs';
+import { concatMap, defer, fromEvent, lastValueFrom, takeUntil, type Observable } from 'rxjs';
 import type { Execution } from '../engine/api.js';
 import { keyOf } from '../engine/exchange/exchange-layout.js';
 import { partitionedJoinOf } from '../engine/partitioned-joins.js';
@@ -169,11 +169,12 @@ export class SparkStages implements Stages {
     const tasks: TaskPlan[] =
       head.kind === 'import' ? await this.importTasks(stage, head) : this.exchangeTasks(stage, shuffles);
     // A table that is too large to broadcast, and cannot be partitioned, is fetched by every task.
-    const fetched = this.tablesOf(stage).filter((id) => !this.isBroadcast(id));
+    const tables = this.tablesOf(stage);
+    const fetched = tables.filter((id) => !this.isBroadcast(id));
     return tasks.map((task) => ({
       ...task,
       sources: [...(task.sources ?? []), ...fetched.flatMap((id) => shuffles.allOf(id))],
-      expected: { ...task.expected, ...Object.fromEntries(fetched.map((id) => [id, shuffles.bytesOf(id)])) },
+      expected: { ...task.expected, ...Object.fromEntries(tables.map((id) => [id, shuffles.bytesOf(id)])) },
     }));
   }
 
@@ -203,7 +204,9 @@ export class SparkStages implements Stages {
       const target = stage.sequential === undefined ? this.taskBytesFor(bytesOf(input)) : Infinity;
       return fileShares(input.files, target, (file) => !isCounted && readsDirectly(port.format, [file]));
     }
-    await lastValueFrom(ports.prepare(stage), { defaultValue: undefined });
+    // A source may never answer, and must not keep a cancelled run from ending.
+    const opening = ports.prepare(stage).pipe(takeUntil(fromEvent(this.ending.signal, 'abort')));
+    await lastValueFrom(opening, { defaultValue: undefined });
     const target = stage.sequential === undefined && !isCounted ? this.taskBytesFor(0) : Infinity;
     return connectorShares(ports, this.shared, () => this.scratch.make(), target);
   }

@@ -36,8 +36,10 @@ async function resultOf(entry: Entry, bench: Bench): Promise<Result> {
   const name = note ? `${entry.name} (${note})` : entry.name;
   console.error(`${group}: ${name}`);
   try {
-    const standings = await runRace(await entry.prepare(bench), bench);
-    return { group, name, standings, ratio: ratioOf(standings) };
+    const race = await entry.prepare(bench);
+    const standings = await runRace(race, bench);
+    const remark = race.remark?.(standings.map(({ seconds }) => seconds));
+    return { group, name, standings, ratio: ratioOf(standings), remark };
   } catch (failure) {
     const error = failure instanceof Error ? failure.message : String(failure);
     console.error(`FAILED: ${error}`);
@@ -65,6 +67,7 @@ for (const entry of entries) results.push(await resultOf(entry, bench));
 
 const groups = byGroup(results);
 for (const [group, members] of groups) console.log(`\n${formatGroup(group, members)}`);
+for (const { remark } of results) if (remark) console.log(`\n${remark}`);
 console.log();
 for (const [name, value] of Object.entries(conditions)) console.log(`${name}: ${value}`);
 if (json) {

@@ -10,6 +10,7 @@ import type { Listener, Machine, Workspace } from '../../engine/schedule/machine
 import { readBy, type Progress } from '../../engine/schedule/stages.js';
 import { ThreadStages } from '../../engine/schedule/thread-stages.js';
 import type { Edges, Setting, TaskResult } from '../../engine/tasks/protocol.js';
+import type { ExchangeId } from '../../plan/steps.js';
 import { S3Error } from '../../s3/errors.js';
 import { describeError } from '../../scheduler/errors.js';
 import { namingObjects } from '../../scheduler/local-inputs.js';
@@ -29,6 +30,8 @@ export interface OpenJob {
   readonly code: Setting['code'];
   /** Holds what was broadcast. */
   readonly workspace: Workspace;
+  /** By exchange, the size of each table among that. */
+  readonly tableBytes: ReadonlyMap<ExchangeId, number>;
   readonly shared: SharedFiles;
 }
 
@@ -100,10 +103,10 @@ export class Attempt {
     const { exchanges } = this.workspace;
     const { work } = this.job.payload;
     for (const [id, bytes] of Object.entries(this.task.expected ?? {})) {
-      if (totalBytes(exchanges.runsOf(Number(id))) !== bytes)
+      if ((this.job.tableBytes.get(Number(id)) ?? totalBytes(exchanges.runsOf(Number(id)))) !== bytes)
         throw new JobError(
-          'Spark did an earlier task again, and it gave other records than before. On a cluster, an operator must ' +
-            'give the same records each time: take random numbers, the time and the like out of it.',
+          'Spark did an earlier task again, and it gave other records than before. Either its input could no longer be ' +
+            'read, or an operator uses random numbers, the time or the like, which on a cluster it must not.',
         );
     }
     if (work.kind === 'stage') return this.runStage(work);
@@ -150,7 +153,7 @@ export class Attempt {
     return Float64Array.of(sender.sendWhole(exchange, chosen, first + this.task.rank));
   }
 
-  private async sample(exchange: number, runs: readonly Run[]): Promise<readonly Run[]> {
+  private async sample(exchange: ExchangeId, runs: readonly Run[]): Promise<readonly Run[]> {
     if (runs.length === 0) return [];
     const [result] = await lastValueFrom(this.workspace.phases.run({ kind: 'choosePivots', exchange, runs }, 1));
     return result.runs[exchange];

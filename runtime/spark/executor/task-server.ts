@@ -1,4 +1,5 @@
 import { deserialize, serialize } from 'node:v8';
+import { totalBytes } from '../../engine/exchange/runs.js';
 import { Machine } from '../../engine/schedule/machine.js';
 import type { JobPayload, Limits, TaskPayload } from '../protocol.js';
 import { SharedFiles } from '../shared-files.js';
@@ -36,10 +37,12 @@ export class TaskServer {
     await this.endJob();
     const code = { kind: 'bundle', path: this.bundle } as const;
     const workspace = this.machine.open({ ...payload.flow, code }, { notify() {}, askForPart: async () => undefined });
-    this.job = { payload, code, workspace, shared: new SharedFiles(payload.s3, this.spillDirectory) };
-    workspace.exchanges.collect([receivePages(channel, workspace, payload.discarded)]);
-    for (const id of payload.work.kind === 'stage' ? payload.work.tables : [])
-      await finished(workspace.exchanges.prepare(id));
+    const { exchanges } = workspace;
+    exchanges.collect([receivePages(channel, workspace, payload.discarded)]);
+    const tables = payload.work.kind === 'stage' ? payload.work.tables : [];
+    const tableBytes = new Map(tables.map((id) => [id, totalBytes(exchanges.runsOf(id))]));
+    this.job = { payload, code, workspace, tableBytes, shared: new SharedFiles(payload.s3, this.spillDirectory) };
+    for (const id of tables) await finished(exchanges.prepare(id));
   }
 
   private async endJob(): Promise<void> {

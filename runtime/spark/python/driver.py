@@ -101,7 +101,10 @@ class Driver:
             [self.broadcast(execution, sources) for sources in job["broadcasts"]],
             self.spark.accumulator(self, Results()),
         )
-        inputs = self.union([self.read(execution, task["sources"]) for task in job["tasks"]])
+        if any(task["sources"] for task in job["tasks"]):
+            inputs = self.union([self.read(execution, task["sources"]) for task in job["tasks"]])
+        else:
+            inputs = self.java.parallelize([], len(job["tasks"])).rdd()
         pages: Any = self.as_python(inputs).mapPartitionsWithIndex(relay)
         pages._bypass_serializer = True
         # The last partition stays empty: asking for it runs the tasks, and fetches nothing.

@@ -6,6 +6,7 @@ export interface Result {
   /** Empty if the race failed. */
   readonly standings: readonly Standing[];
   readonly ratio: number | null;
+  readonly remark?: string;
   readonly error?: string;
 }
 

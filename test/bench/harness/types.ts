@@ -26,6 +26,8 @@ export interface Race {
   readonly oracle?: Contestant;
   /** For results that are not CSV files: throws if the run that has just ended left the wrong ones. */
   check?(contestant: Contestant): void;
+  /** A line for under the table, worked out from the contestants' median times. */
+  remark?(seconds: readonly number[]): string;
   /** Comes before each run, untimed. */
   reset?(): void;
   /** Stops what `prepare` started. */

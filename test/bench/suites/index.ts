@@ -17,6 +17,7 @@ import { GROWTH } from './growth.js';
 import { POSTGRES } from './postgres.js';
 import { restRecords } from './rest.js';
 import { DISTCP } from './distcp.js';
+import { SPARK } from './spark.js';
 import { tenTimesTheRows, twoThreads } from './scale.js';
 
 const FIVE = [sales, wordcount, ledger, cleanse, bigjoin];
@@ -33,6 +34,7 @@ export const SUITES: Readonly<Record<string, readonly Entry[]>> = {
   postgres: POSTGRES,
   compile: [compileExample, compileLargeProject],
   distcp: DISTCP,
+  spark: SPARK,
   growth: GROWTH,
 };
 
