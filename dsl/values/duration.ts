@@ -43,14 +43,6 @@ export interface DifferenceOptions<U extends Unit> {
 
 type Amounts = Record<string, number>;
 
-const TIME_UNITS = [
-  ['hours', MICROS_PER_HOUR],
-  ['minutes', MICROS_PER_MINUTE],
-  ['seconds', MICROS_PER_SECOND],
-  ['milliseconds', 1000],
-  ['microseconds', 1],
-] as const;
-
 /** Adds years and months, keeping the day within the month, and then weeks and days. `sign` is -1 to subtract. */
 export function addToDate(date: number, duration: Duration<DateUnit>, sign: 1 | -1): number {
   const { years = 0, months = 0, weeks = 0, days = 0 } = duration;
@@ -67,14 +59,18 @@ export function addToTimestamp(time: Timestamp, duration: Duration, sign: 1 | -1
   // Whole days are counted apart, since a long span has too many microseconds for a double.
   let days = 0;
   let micros = timeOf(time);
-  for (const [unit, size] of TIME_UNITS) {
-    const { [unit]: amount = 0 } = duration;
-    if (amount === 0) continue;
+  const add = (unit: string, size: number, amount = 0): void => {
+    if (amount === 0) return;
     checkAmount(unit, amount);
     const perDay = MICROS_PER_DAY / size;
     days += sign * Math.trunc(amount / perDay);
     micros += sign * (amount % perDay) * size;
-  }
+  };
+  add('hours', MICROS_PER_HOUR, duration.hours);
+  add('minutes', MICROS_PER_MINUTE, duration.minutes);
+  add('seconds', MICROS_PER_SECOND, duration.seconds);
+  add('milliseconds', 1000, duration.milliseconds);
+  add('microseconds', 1, duration.microseconds);
   const carry = Math.floor(micros / MICROS_PER_DAY);
   return timestampAt(addDays(addToDate(dateOf(time), duration, sign), days + carry), micros - carry * MICROS_PER_DAY);
 }
@@ -87,7 +83,7 @@ export function checkUnits<D extends Duration>(duration: D, units: readonly stri
 }
 
 export const DATE_UNIT_NAMES: readonly string[] = ['years', 'months', 'weeks', 'days'];
-export const TIME_UNIT_NAMES: readonly string[] = TIME_UNITS.map(([unit]) => unit);
+export const TIME_UNIT_NAMES: readonly string[] = ['hours', 'minutes', 'seconds', 'milliseconds', 'microseconds'];
 export const ALL_UNIT_NAMES: readonly string[] = [...DATE_UNIT_NAMES, ...TIME_UNIT_NAMES];
 
 /** The plural name of a `largestUnit`, which must be among `units`. */
@@ -127,16 +123,25 @@ export function timestampDifference(from: Timestamp, to: Timestamp, largest: str
   const amounts = first < 0 ? dateDifference(start, end, largest, sign) : {};
   let days = first < 0 ? 0 : sign * (toEpochDay(end) - toEpochDay(start));
   micros *= sign;
-  for (const [unit, size] of TIME_UNITS.slice(Math.max(first, 0))) {
-    amounts[unit] = days * (MICROS_PER_DAY / size) + Math.trunc(micros / size) + 0;
-    if (!Number.isSafeInteger(amounts[unit])) {
-      throw new RangeError(`The span has too many ${unit} to count exactly. Use a larger largestUnit.`);
-    }
+  const take = (size: number): number => {
+    const whole = Math.trunc(micros / size);
+    const amount = days * (MICROS_PER_DAY / size) + whole + 0;
+    if (!Number.isSafeInteger(amount)) throw spanError(largest);
     days = 0;
-    micros %= size;
-  }
+    micros -= whole * size;
+    return amount;
+  };
+  // Each unit is named here, since storing under a computed name takes several times as long.
+  if (first <= 0) amounts.hours = take(MICROS_PER_HOUR);
+  if (first <= 1) amounts.minutes = take(MICROS_PER_MINUTE);
+  if (first <= 2) amounts.seconds = take(MICROS_PER_SECOND);
+  if (first <= 3) amounts.milliseconds = take(1000);
+  amounts.microseconds = take(1);
   return amounts;
 }
+
+const spanError = (unit: string): RangeError =>
+  new RangeError(`The span has too many ${unit} to count exactly. Use a larger largestUnit.`);
 
 function unitError(unit: string, units: readonly string[]): RangeError {
   return new RangeError(`'${unit}' is not a unit of this type. Use ${units.join(', ')}.`);

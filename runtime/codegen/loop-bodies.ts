@@ -116,9 +116,8 @@ function currentGroup({ low }: LoopBuilder, layout: Layout, input: number): RowL
   const starts = gen.const(cells.word(js`first`, 2 * input + 1));
   const start = gen.const(cells.item(starts, js`i`));
   const list = gen.const(js`(${cells.word(js`first`, 2 * input)} + (${start} << 2)) | 0`);
-  return rowList(low, layout, gen.const(js`(${cells.item(starts, js`i + 1`)} - ${start}) | 0`), (index: Code) =>
-    cells.item(list, index),
-  );
+  const length = gen.const(js`(${cells.item(starts, js`i + 1`)} - ${start}) | 0`);
+  return { ...rowList(low, layout, length, (index) => cells.item(list, index)), list };
 }
 
 export function coGroupBody(loop: LoopBuilder, step: CoGroupStep, layouts: readonly Layout[]): void {

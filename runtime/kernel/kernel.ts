@@ -86,6 +86,15 @@ export interface Kernel {
     work: Address,
     arena: Address,
   ): number;
+  listRowsBefore(
+    rows: Address,
+    count: number,
+    rowTerms: Address,
+    bound: Address,
+    boundTerms: Address,
+    termCount: number,
+    out: Address,
+  ): number;
   keepFirstRows(
     rows: Address,
     entries: Address,
@@ -102,6 +111,7 @@ export interface Kernel {
   addGroups(table: Address, first: Address, starts: Address, hashes: Address, groups: number): void;
   moveSlots(table: Address, from: Address, end: Address): void;
   listEntries(from: Address, end: Address, list: Address): number;
+  hasNull(rows: Address, count: number, term: Address): number;
   clearNullMatches(rows: Address, count: number, terms: Address, termCount: number, found: Address): void;
 
   lastRecordEnd(start: Address, end: Address, separator: number, quote: number): Address;
@@ -166,7 +176,15 @@ export interface Kernel {
   splitText(cell: Address, arena: Address, separator: number): Address;
   textLength(cell: Address): number;
   joinText(a: Address, b: Address, arena: Address): Address;
-  containsText(cell: Address, part: Address): number;
+  indexOfText(cell: Address, part: Address): number;
+  asciiCodeAt(cell: Address, index: number): number;
+  padText(cell: Address, arena: Address, length: number, filler: number, atEnd: number): Address;
+  replaceText(cell: Address, arena: Address, part: Address, replacement: Address, every: number): Address;
+  replaceCharacters(cell: Address, arena: Address, members: Address, replacement: Address, inRuns: number): Address;
+  numberText(arena: Address, value: number): Address;
+  decimalText(arena: Address, coefficient: number, scale: number): Address;
+  momentText(arena: Address, type: number, high: number, micros: number): Address;
+  parseText(type: number, cell: Address, out: Address): number;
   hasAffix(cell: Address, affix: Address, atEnd: number): number;
 }
 

@@ -55,6 +55,11 @@ const WHEN_RUN = [
     body: 'this.output.add(distinct(confluent(this.input, ...Array(1024).fill(this.input))));',
     says: 'More than 1024 sources',
   },
+  {
+    row: 'Sources merged at',
+    body: 'for (let i = 0; i <= 1024; i++) this.output.add(this.input);',
+    says: 'More than 1024 sources',
+  },
   { row: '--threads', flags: ['--threads', '1025'], says: 'from 1 to 1024' },
   { row: '--memory', flags: ['--memory', '15M'], says: 'at least 16M' },
 ];

@@ -8,7 +8,8 @@ import type { Lowering } from './lowering.js';
 import { callMethod, callReal } from './members.js';
 import { allKnown, fold } from './operators.js';
 import { template } from './text.js';
-import { known, scalar, unsupported, type Host, type Value } from './values.js';
+import { parsedAs } from './text-forms.js';
+import { formIn, known, scalar, unsupported, VALUE_CLASSES, type Host, type Value } from './values.js';
 
 type Name = (typeof BUILTINS)[number];
 type Callable = (...args: unknown[]) => unknown;
@@ -26,6 +27,14 @@ const REAL: Record<Name, unknown> = {
   BigInt,
   Boolean,
 };
+
+const MOMENT_FORMS: Partial<Record<Name, 'date' | 'datetime' | 'instant'>> = {
+  PlainDate: 'date',
+  PlainDateTime: 'datetime',
+  Instant: 'instant',
+};
+
+const isText = (low: Lowering, value: Value): boolean => formIn(read(low, value)) === 'text';
 
 /** Remembers what a built-in stands for, since `BatchContext.require` takes one as an argument. */
 const standsFor = new WeakMap<Value, unknown>();
@@ -90,10 +99,15 @@ function callFast(low: Lowering, name: Name, method: string | undefined, args: r
     return scalar('number', gen.const(js`Math[${method}](${args.map((arg) => asNumber(low, arg))})`));
   if (name === 'Decimal' && method) return callDecimalClass(low, method, args);
   if (name === 'Number' && !method && args.length === 1)
-    return scalar('number', gen.const(js`Number(${box(low, args[0])})`));
+    return isText(low, args[0])
+      ? parsedAs(low, 'number', args[0], Number)
+      : scalar('number', gen.const(js`Number(${box(low, args[0])})`));
   if (name === 'Boolean' && !method && args.length === 1) return booleanValue(low, truthOf(low, args[0]));
   if (name === 'String' && !method && args.length === 1) return template(low, [read(low, args[0])]);
   if (method === 'compare' && args.length === 2) return callMethod(low, args[0], method, [args[1]]);
+  const moment = MOMENT_FORMS[name];
+  if (moment && method === 'from' && args.length === 1 && isText(low, args[0]))
+    return parsedAs(low, moment, args[0], VALUE_CLASSES[moment].from);
   if (name === 'PlainDate' && method === 'from') {
     return scalar('date', ...partsAs(low, 'date', callReal(low, js`${gen.link(PlainDate)}.from`, args)));
   }

@@ -1,5 +1,6 @@
 import * as calendar from '../../../dsl/values/calendar.js';
 import { replaceDateFields } from '../../../dsl/values/calendar-day.js';
+import { MICROS_PER_MINUTE, MICROS_PER_SECOND } from '../../../dsl/values/clock.js';
 import { addToDate, DATE_UNIT_NAMES, dateDifference, pluralUnit } from '../../../dsl/values/duration.js';
 import { allOf, js, operator, type Code } from '../code.js';
 import { absenceOf, asNumber, assumePresent, booleanValue, box, boxArgument, partsAs } from './convert.js';
@@ -31,7 +32,10 @@ const packedDate = (form: Form, [first]: readonly Code[]): Code => (form === 'da
 
 export function dateMember(low: Lowering, { form, parts }: Scalar, name: string): Value | undefined {
   if (PARTS_OF_DATES.has(name)) return int(low.invoke(PARTS_OF_DATES.get(name), packedDate(form, parts)));
-  return form === 'datetime' && name === 'hour' ? int(low.gen.const(js`${parts[0]} & 31`)) : undefined;
+  if (form !== 'datetime') return undefined;
+  if (name === 'hour') return int(low.gen.const(js`${parts[0]} & 31`));
+  if (name === 'minute') return int(low.gen.const(js`(${parts[1]} / ${MICROS_PER_MINUTE}) | 0`));
+  return name === 'second' ? int(low.gen.const(js`((${parts[1]} / ${MICROS_PER_SECOND}) | 0) % 60`)) : undefined;
 }
 
 export function callDate(low: Lowering, receiver: Value, name: string, args: readonly Value[]): Value | undefined {

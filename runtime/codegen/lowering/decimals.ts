@@ -7,6 +7,7 @@ import { js, operator, type Code } from '../code.js';
 import { asDecimal, asInt, booleanValue, box, present } from './convert.js';
 import type { Lowering } from './lowering.js';
 import { fold } from './operators.js';
+import { parsedAs } from './text-forms.js';
 import { decimal, formIn, int, scalar, unsupported, type Scalar, type Value } from './values.js';
 import { choose } from './variables.js';
 
@@ -97,9 +98,10 @@ export function callDecimal(low: Lowering, receiver: Value, name: string, args: 
 export function callDecimalClass(low: Lowering, name: string, args: readonly Value[]): Value | undefined {
   if (name === 'of') {
     const value = present(low, args[0] ?? unsupported());
-    const isText = formIn(value) === 'text' || formIn(value) === 'boxed';
+    if (formIn(value) === 'text') return parsedAs(low, 'decimal', value, Decimal.of);
+    const isBoxed = formIn(value) === 'boxed';
     return decimal(
-      isText ? asDecimal(low, scalar('boxed', low.invoke(Decimal.of, box(low, value)))) : operand(low, value),
+      isBoxed ? asDecimal(low, scalar('boxed', low.invoke(Decimal.of, box(low, value)))) : operand(low, value),
     );
   }
   if (name === 'compare') return callDecimal(low, decimal(operand(low, args[0])), name, args.slice(1));

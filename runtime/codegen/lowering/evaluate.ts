@@ -188,7 +188,10 @@ function evaluate(low: Lowering, environment: Environment, node: Expression): Va
     case 'bigint':
       return known(BigInt(node.digits));
     case 'regexp':
-      return scalar('boxed', low.gen.const(regExpLiteral(node.source, node.flags)));
+      return {
+        ...scalar('boxed', low.gen.const(regExpLiteral(node.source, node.flags))),
+        pattern: new RegExp(node.source, node.flags),
+      };
     case 'builtin':
       return builtin(low, node.name);
     case 'constant': {

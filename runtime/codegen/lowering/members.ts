@@ -8,7 +8,7 @@ import { callValue } from './evaluate.js';
 import { callList, itemAt, lengthOf, sequenceOf } from './lists.js';
 import type { Lowering } from './lowering.js';
 import { allKnown, fold } from './operators.js';
-import { callText, textMember } from './text.js';
+import { callText, template, textMember } from './text.js';
 import { formIn, known, scalar, unsupported, type Known, type Scalar, type Value } from './values.js';
 import { fieldsOf, fieldsOfRow } from './variables.js';
 
@@ -94,6 +94,7 @@ function callOnScalar(low: Lowering, receiver: Known | Scalar, name: string, arg
     if (takesFunction) return callList(low, sequenceOf(low, receiver), name, args);
     return callOnArray(low, low.gen.const(box(low, receiver)), name, args);
   }
+  if (name === 'toString' && args.length === 0) return template(low, [receiver]);
   const isDate = form === 'date' || form === 'datetime' || form === 'instant';
   const call = form === 'text' ? callText : form === 'decimal' ? callDecimal : isDate ? callDate : undefined;
   return call?.(low, receiver, name, args) ?? callReal(low, js`(${box(low, receiver)})[${name}]`, args);

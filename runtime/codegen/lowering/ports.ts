@@ -1,6 +1,7 @@
 // What the engine hands to a method: lists, groups and views.
 import { partialField } from '../../engine/exchange/exchange-layout.js';
 import { ResidentTable } from '../../engine/exchange/lookup-table.js';
+import { DistinctCounter } from '../../engine/operators/distinct-counter.js';
 import type { OpenView } from '../../engine/operators/views.js';
 import { findSlot, type Layout } from '../../engine/rows/layout.js';
 import type { Aggregate } from '../../plan/steps.js';
@@ -12,6 +13,8 @@ import { int, unsupported, type Host, type List, type Row, type Value } from './
 
 export interface RowList extends List {
   readonly layout: Layout;
+  /** Where the rows' addresses are listed, if they are. */
+  readonly list?: Code;
   at(index: Code): Row;
 }
 
@@ -58,8 +61,12 @@ export function groupValue(low: Lowering, rows: RowList, partialKey: readonly st
     call(kind, [field]) {
       if (kind === 'count')
         return partialKey ? total(low, rows, 'sum', partialField({ kind }, partialKey)) : int(rows.length);
-      if (kind !== 'sum' && kind !== 'min' && kind !== 'max' && kind !== 'any') unsupported();
       if (field?.kind !== 'known' || typeof field.value !== 'string') unsupported();
+      if (kind === 'countDistinct' && !partialKey && rows.list && findSlot(rows.layout, field.value)) {
+        const counter = new DistinctCounter(low.scope, rows.layout, field.value);
+        return int(low.gen.const(js`${low.gen.link(counter)}.amongListed(${rows.list}, ${rows.length})`));
+      }
+      if (kind !== 'sum' && kind !== 'min' && kind !== 'max' && kind !== 'any') unsupported();
       const aggregate: Aggregate = { kind, field: field.value };
       return total(low, rows, kind, partialKey ? partialField(aggregate, partialKey) : aggregate.field);
     },

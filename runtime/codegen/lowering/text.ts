@@ -1,12 +1,17 @@
-// Text stays bytes for as long as it is only copied, compared, joined, cut or changed in case.
+// Text stays bytes for as long as it is only copied, compared, searched, joined, cut, padded or simply replaced in.
 import { INLINE_BYTES, TEXT } from '../../kernel/abi.js';
 import { js, type Code } from '../code.js';
 import { newArray } from './arrays.js';
-import { asInt, booleanValue, box, partsAs, present, read } from './convert.js';
+import { asInt, asNumber, booleanValue, box, partsAs, present, read } from './convert.js';
 import type { Lowering } from './lowering.js';
 import { callReal } from './members.js';
 import { allKnown, fold } from './operators.js';
+import { hasTextForm, textFormOf } from './text-forms.js';
 import { formIn, int, known, scalar, type Scalar, type Value } from './values.js';
+
+const LONGEST_PADDED = 1 << 20;
+/** A pattern for one character of a set, such as `\s`, `-` or `[^0-9]`, or for a run of them. */
+const ONE_CHARACTER = /^(\\[dDsSwWtrn\W]|\[(?:[^\]\\]|\\.)*\]|[^\\^$|?*+()[\]{}])(\+?)$/;
 
 const cellOf = (low: Lowering, value: Value): Code => partsAs(low, 'text', value)[0];
 
@@ -29,9 +34,9 @@ export function template(low: Lowering, unread: readonly Value[]): Value {
   const parts = unread.filter((part) => part.kind !== 'known' || part.value !== '').map((part) => read(low, part));
   if (allKnown(parts)) return fold(() => parts.map(({ value }) => `${value}`).join(''))!;
   const texts = parts.map((part) => (part.kind === 'known' ? known(`${part.value}`) : part));
-  if (texts.every((part) => formIn(part) === 'text')) {
+  if (texts.every(hasTextForm)) {
     const join = (a: Code, b: Code): Code => low.invoke(low.heap.kernel.joinText, a, b, low.temporaries.address);
-    return scalar('text', texts.map((part) => cellOf(low, part)).reduce(join));
+    return scalar('text', texts.map((part) => textFormOf(low, part)).reduce(join));
   }
   const strings = parts.map((part) => js`\`\${${box(low, part)}}\``);
   return scalar('boxed', low.gen.const(strings.reduce((a, b) => js`${a} + ${b}`)));
@@ -70,15 +75,40 @@ export function callText(low: Lowering, receiver: Value, name: string, args: rea
       if (name === 'slice') return orReal(kernel.sliceText, from, to);
       return orReal(kernel.sliceText, js`Math.max(0, Math.min(${from}, ${to}))`, js`Math.max(0, ${from}, ${to})`);
     }
+    case 'charAt': {
+      const index = asInt(low, args[0] ?? known(0));
+      low.guard(js`Math.abs(${index}) < ${LONGEST_PADDED}`);
+      return orReal(kernel.sliceText, js`Math.max(0, ${index})`, js`Math.max(0, ${index} + 1)`);
+    }
+    case 'charCodeAt': {
+      const index = asNumber(low, args[0] ?? known(0));
+      const code = low.gen.const(
+        js`(${index} | 0) === ${index} ? ${low.gen.link(kernel.asciiCodeAt)}(${cell}, ${index}) : -1`,
+      );
+      return scalar('number', low.gen.const(js`${code} >= 0 ? ${code} : (${box(low, receiver)}).charCodeAt(${index})`));
+    }
+    case 'padStart':
+    case 'padEnd': {
+      const filler = asciiCodeOf(args[1] ?? known(' '));
+      if (filler === undefined || args.length === 0) return undefined;
+      const length = asInt(low, args[0]);
+      low.guard(js`Math.abs(${length}) < ${LONGEST_PADDED}`);
+      return scalar('text', low.invoke(kernel.padText, cell, arena, length, filler, Number(name === 'padEnd')));
+    }
+    case 'replace':
+    case 'replaceAll': {
+      const replacing = args.length === 2 ? replacingIn(low, args[0], args[1], name === 'replaceAll') : undefined;
+      return replacing && orReal(...replacing);
+    }
     case 'startsWith':
     case 'endsWith':
-    case 'includes': {
+    case 'includes':
+    case 'indexOf': {
       if (args.length !== 1 || formIn(present(low, args[0])) !== 'text') return undefined;
-      const found =
-        name === 'includes'
-          ? low.invoke(kernel.containsText, cell, cellOf(low, args[0]))
-          : low.invoke(kernel.hasAffix, cell, cellOf(low, args[0]), Number(name === 'endsWith'));
-      return booleanValue(low, js`${found} !== 0`);
+      const part = cellOf(low, args[0]);
+      if (name === 'indexOf') return int(low.invoke(kernel.indexOfText, cell, part));
+      if (name === 'includes') return booleanValue(low, js`${low.invoke(kernel.indexOfText, cell, part)} >= 0`);
+      return booleanValue(low, js`${low.invoke(kernel.hasAffix, cell, part, Number(name === 'endsWith'))} !== 0`);
     }
     case 'split':
       return args.length === 1 ? split(low, cell, args[0]) : undefined;
@@ -87,10 +117,34 @@ export function callText(low: Lowering, receiver: Value, name: string, args: rea
   }
 }
 
+const knownText = (value: Value): string | undefined =>
+  value.kind === 'known' && formIn(value) === 'text' ? (value.value as string) : undefined;
+
+function asciiCodeOf(value: Value): number | undefined {
+  const text = knownText(value);
+  return text !== undefined && Buffer.byteLength(text) === 1 ? text.charCodeAt(0) : undefined;
+}
+
+/** The kernel's function and its last arguments, if it can make this replacement. */
+function replacingIn(low: Lowering, sought: Value, given: Value, every: boolean): [unknown, ...number[]] | undefined {
+  const { kernel } = low.heap;
+  const [part, replacement] = [sought, given].map(knownText);
+  if (replacement === undefined || replacement.includes('$')) return undefined;
+  if (part) return [kernel.replaceText, low.literal(part), low.literal(replacement), Number(every)];
+
+  const pattern = sought.kind === 'scalar' ? sought.pattern : undefined;
+  const [, one, repeat] = (pattern && /^gi?u?$/.test(pattern.flags) && ONE_CHARACTER.exec(pattern.source)) || [];
+  if (!one) return undefined;
+  const members = low.scope.constants.take(128);
+  for (let code = 0; code < 128; code++)
+    low.heap.bytes[members + code] = Number(String.fromCharCode(code).search(pattern!) === 0);
+  return [kernel.replaceCharacters, members, low.literal(replacement), Number(repeat === '+')];
+}
+
 function split(low: Lowering, cell: Code, separator: Value): Value | undefined {
-  const text = separator.kind === 'known' ? separator.value : undefined;
-  if (typeof text !== 'string' || Buffer.byteLength(text) !== 1) return undefined;
-  const pieces = low.invoke(low.heap.kernel.splitText, cell, low.temporaries.address, text.charCodeAt(0));
+  const code = asciiCodeOf(separator);
+  if (code === undefined) return undefined;
+  const pieces = low.invoke(low.heap.kernel.splitText, cell, low.temporaries.address, code);
   return newArray(low, {
     kind: 'list',
     length: low.gen.const(low.cells.word(pieces, 0)),

@@ -33,6 +33,8 @@ export interface Scalar {
   readonly scale?: number;
   /** Whether a number is certainly a safe integer. */
   readonly isInt?: boolean;
+  /** For a regular expression, one like it. */
+  readonly pattern?: RegExp;
 }
 
 /** A field that has not been read yet. If it is only copied, it never is. */

@@ -20,7 +20,7 @@ export function combinationFor(
   const aggregates = partialAggregates(exchange);
   if (aggregates)
     return (arena, evict) => generateCombining(heap, { from, to, group: key.group, aggregates }, arena, evict);
-  if (exchange.kind !== 'grouped' || exchange.local || !onlyFirstIsRead(jobflow, id)) return undefined;
+  if (rowsReadOfEachGroup(jobflow, id) !== 1) return undefined;
 
   const [rowOrder, entryOrder] = [from, to].map((layout) => orderOnly(rowKey(scope, layout, key)));
   const shape = rowShape(scope, to);
@@ -41,8 +41,10 @@ export function combinationFor(
     );
 }
 
-/** As with `distinct`, and the latest record of each key. */
-function onlyFirstIsRead({ stages }: Jobflow, id: ExchangeId): boolean {
+/** One for `distinct` and for the latest record of each key. Infinity, unless only `top` steps read the exchange. */
+export function rowsReadOfEachGroup({ stages, exchanges }: Jobflow, id: ExchangeId): number {
+  const exchange = exchanges[id];
   const readers = stages.flatMap(({ steps }) => steps).filter((step) => exchangesReadBy(step).includes(id));
-  return readers.length > 0 && readers.every((step) => step.kind === 'top' && step.count === 1);
+  if (exchange.kind !== 'grouped' || exchange.local || readers.length === 0) return Infinity;
+  return Math.max(...readers.map((step) => (step.kind === 'top' ? step.count : Infinity)));
 }

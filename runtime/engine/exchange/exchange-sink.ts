@@ -4,20 +4,23 @@ import { JobError } from '../job-error.js';
 import type { Layout } from '../rows/layout.js';
 import { groupKey } from '../rows/row-key.js';
 import type { Task } from '../tasks/task.js';
-import { combinationFor } from './combinations.js';
+import { combinationFor, rowsReadOfEachGroup } from './combinations.js';
 import { Combiner } from './combiner.js';
 import { exchangeLayout, keyOf } from './exchange-layout.js';
 import { KEEP_ORDINALS, RunWriter } from './run-writer.js';
+import { Shortlist } from './shortlist.js';
 
 // A row's ordinal is its lane, its morsel, and its position within what that morsel wrote.
 export const MOST_MORSELS = 2 ** 22;
 export const MOST_LANES = 2 ** 10;
 const MOST_POSITIONS = 2 ** 32;
+/** A shortlist has to fit in memory. */
+const LONGEST_SHORTLIST = 10_000;
 
 /** One thread's end of one lane of an exchange. */
 export class ExchangeSink {
   readonly writer: RunWriter;
-  private readonly combiner: Combiner | undefined;
+  private readonly reducer: Combiner | Shortlist | undefined;
   private readonly write: (rows: Address, count: number, morsel: number, position: number) => void;
   private morsel = -1;
   private position = 0;
@@ -33,9 +36,11 @@ export class ExchangeSink {
     const exchange = task.jobflow.exchanges[id];
     const to = exchangeLayout(task.jobflow, exchange);
     const combination = combinationFor(task, id, from, to);
-    const written = combination ? to : from;
-    const partitioned = 'key' in exchange;
     const { group } = keyOf(exchange);
+    const length = rowsReadOfEachGroup(task.jobflow, id);
+    const isShortlisted = group.length === 0 && length > 1 && length <= LONGEST_SHORTLIST;
+    const written = combination || isShortlisted ? to : from;
+    const partitioned = 'key' in exchange;
     const key = groupKey(scope, written, group);
     const hashes = scope.list(tuning.batchRows);
     this.writer = new RunWriter(task, scope, { from: written, to, partitioned });
@@ -44,7 +49,8 @@ export class ExchangeSink {
       this.writer.add(rows, count, hashes, morsel, position);
     };
     const emit = (rows: Address, count: number): void => this.write(rows, count, 0, KEEP_ORDINALS);
-    this.combiner = combination && new Combiner(task, { from, to, group, combination, emit });
+    if (combination) this.reducer = new Combiner(task, { from, to, group, combination, emit });
+    else if (isShortlisted) this.reducer = new Shortlist(task, { from, to, key: keyOf(exchange), length, emit });
   }
 
   add(rows: Address, count: number): void {
@@ -61,13 +67,13 @@ export class ExchangeSink {
       );
     }
     const morsel = (this.lane * MOST_MORSELS + this.morsel) | 0;
-    if (this.combiner) this.combiner.add(rows, count, morsel, this.position);
+    if (this.reducer) this.reducer.add(rows, count, morsel, this.position);
     else this.write(rows, count, morsel, this.position);
     this.position += count;
   }
 
   flush(): void {
-    this.combiner?.flush();
+    this.reducer?.flush();
     this.writer.flush();
   }
 }

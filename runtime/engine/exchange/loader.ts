@@ -21,7 +21,11 @@ export interface Cuts {
 }
 
 /** Lays segments side by side from `start` on, still packed, and returns their end. */
-export function copySegments({ kernel, annex, bytes: memory }: Heap, segments: readonly Segment[], start: Address): Address {
+export function copySegments(
+  { kernel, annex, bytes: memory }: Heap,
+  segments: readonly Segment[],
+  start: Address,
+): Address {
   let end = start;
   for (const { file, position, bytes } of segments) {
     if (file === IN_MEMORY) kernel.copyBytes(end, position, bytes);
@@ -74,11 +78,16 @@ export class Loader {
     const start = this.data.reserve(this.bytes);
     const end = copySegments(this.heap, segments, start);
 
-    const listBytes = (Math.ceil(this.bytes / this.layout.stride) + 1) * 4;
-    this.rows = this.lists.reserve(3 * listBytes);
-    this.hashes = this.rows + listBytes;
-    this.starts = this.hashes + listBytes;
+    this.reserveLists(Math.ceil(this.bytes / this.layout.stride));
     this.count = this.heap.kernel.unpackRows(start, end, this.shape, this.rows);
+    return this;
+  }
+
+  /** Takes rows that lie elsewhere, so that they can be sorted without changing their own list. */
+  borrow(rows: Address, count: number): this {
+    this.reserveLists(count);
+    this.heap.kernel.copyBytes(this.rows, rows, count * 4);
+    this.count = count;
     return this;
   }
 
@@ -132,5 +141,12 @@ export class Loader {
     this.data.release();
     this.lists.release();
     this.cutLists.release();
+  }
+
+  private reserveLists(rows: number): void {
+    const listBytes = (rows + 1) * 4;
+    this.rows = this.lists.reserve(3 * listBytes);
+    this.hashes = this.rows + listBytes;
+    this.starts = this.hashes + listBytes;
   }
 }

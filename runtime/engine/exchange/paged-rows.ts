@@ -72,7 +72,7 @@ export class PagedRows implements RowSequence {
   constructor(
     scope: Scope,
     layout: Layout,
-    private readonly pages: readonly Page[],
+    readonly pages: readonly Page[],
     /** Called while the old page's addresses are still good. */
     private readonly beforeTurning: () => void = () => {},
   ) {

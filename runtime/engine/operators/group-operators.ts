@@ -1,13 +1,14 @@
 import { coGroupBody, foldBody, summarizeBody } from '../../codegen/loop-bodies.js';
 import type { CoGroupStep, DiffStep, FoldStep, GroupStep, SummarizeStep, TopStep } from '../../plan/steps.js';
 import { keyOf, partialAggregates } from '../exchange/exchange-layout.js';
-import type { RowSequence } from '../exchange/paged-rows.js';
+import { PagedRows, type RowSequence } from '../exchange/paged-rows.js';
 import { JobError } from '../job-error.js';
 import type { Layout } from '../rows/layout.js';
 import { describeRow, recordReader } from '../rows/records.js';
 import { groupKey } from '../rows/row-key.js';
 import type { RowOutput } from '../rows/row-output.js';
 import type { Task } from '../tasks/task.js';
+import { DistinctCounter } from './distinct-counter.js';
 import { RecordGroup } from './group.js';
 import type { GroupConsumer } from './group-reader.js';
 import { readerFor } from './incoming-records.js';
@@ -100,7 +101,8 @@ function coGroup(wiring: Wiring, step: CoGroupStep, layouts: readonly Layout[]):
 }
 
 function summarize(wiring: Wiring, step: SummarizeStep, layout: Layout): GroupConsumer {
-  const { heap, jobflow, tuning } = wiring.task;
+  const { task } = wiring;
+  const { heap, jobflow, tuning } = task;
   const exchange = jobflow.exchanges[step.exchanges[0]];
   const partialKey = partialAggregates(exchange) && keyOf(exchange).group;
   const output = wiring.create(step.outputs[0]);
@@ -110,9 +112,13 @@ function summarize(wiring: Wiring, step: SummarizeStep, layout: Layout): GroupCo
   const read = recordReader(heap, layout.slots);
   return callForEach(operator, step, [layout], ([rows]) => {
     const records = (rows.length > tuning.arrayRows ? lazyList : wholeList)(rows, read, () => {});
-    output.add(
-      operator.invoke(step.call.method, new RecordGroup(records, jobflow.models[exchange.model].fields, partialKey)),
-    );
+    const group = new RecordGroup(records, jobflow.models[exchange.model].fields, partialKey);
+    if (rows instanceof PagedRows) {
+      // A set of the values would have to fit in JavaScript's heap.
+      group.countDistinct = (field) =>
+        task.withScope((scope) => new DistinctCounter(scope, layout, field).amongResting(task, rows.pages));
+    }
+    output.add(operator.invoke(step.call.method, group));
   });
 }
 

@@ -6,6 +6,8 @@ import type { Task } from '../tasks/task.js';
 
 /** A morsel's entry: a word that says it is there, and at 8 its size as a double. */
 export const SIZE_ENTRY_BYTES = 16;
+/** Buffers start small, since a stage may have hundreds of outputs. */
+const FIRST_BUFFER_BYTES = 32 << 10;
 
 interface Piece {
   readonly morsel: number;
@@ -54,9 +56,11 @@ export class OrderedFile {
     const wasEmpty = this.cursor === this.buffer.address;
     this.endPiece();
     this.writeWaiting((this.full.length + 2) * this.buffer.bytes > tuning.waitingOutputBytes);
-    if (!wasEmpty && this.waiting.length === 0) return;
+    const grows = wasEmpty || this.buffer.bytes < tuning.outputBufferBytes;
+    if (!grows && this.waiting.length === 0) return;
     if (this.buffer.bytes > 0) this.full.push(this.buffer);
-    this.buffer = scope.allocate(Math.max(tuning.outputBufferBytes, wasEmpty ? 2 * this.buffer.bytes : 0));
+    const first = Math.min(FIRST_BUFFER_BYTES, tuning.outputBufferBytes);
+    this.buffer = scope.allocate(grows ? Math.max(first, 2 * this.buffer.bytes) : this.buffer.bytes);
     this.cursor = this.pieceStart = this.buffer.address;
     this.limit = this.cursor + this.buffer.bytes;
   }

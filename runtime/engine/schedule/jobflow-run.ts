@@ -45,7 +45,7 @@ export class JobflowRun {
     const { jobflow } = joins;
     this.remaining = jobflow.stages;
     this.streamCounts = jobflow.streams.map(() => 0);
-    if (jobflow.stages.some(({ steps }) => steps.some((step) => step.kind === 'write' && step.lane >= MOST_LANES))) {
+    if (jobflow.stages.some(({ steps }) => steps.some((step) => 'lane' in step && step.lane >= MOST_LANES))) {
       throw new JobError(
         `More than ${MOST_LANES} sources are merged at one point. Merge them in several steps, with checkpoint().`,
       );

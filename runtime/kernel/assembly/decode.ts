@@ -144,7 +144,7 @@ function decodeQuoted(cell: usize, start: usize, end: usize, quote: i32, arena: 
 }
 
 // @inline
-function decodeValue(type: i32, cell: usize, start: usize, end: usize, point: i32): bool {
+export function decodeValue(type: i32, cell: usize, start: usize, end: usize, point: i32): bool {
   if (type === INT_COLUMN || type === BIGINT_COLUMN) return decodeInteger(type, cell, start, end);
   if (type === DECIMAL_COLUMN || type === NUMBER_COLUMN) return decodeFraction(type, cell, start, end, point);
   if (type === BOOLEAN_COLUMN) return decodeBoolean(cell, start, end);

@@ -1,5 +1,5 @@
 import { HEADER_BYTES } from '../abi';
-import { item } from './cells';
+import { item, setItem } from './cells';
 import { compareRows } from './compare';
 import { Shape, copyCells, keepReference } from './rows';
 
@@ -29,4 +29,22 @@ export function keepFirstRows(
     copyCells(entry, row, shape.stride, sources);
     for (let cell = entry + HEADER_BYTES; cell < entry + shape.referencesEnd; cell += 16) keepReference(cell, arena);
   }
+}
+
+/** Lists the rows that sort before `bound`, or all of them if that is zero, and returns their count. */
+export function listRowsBefore(
+  rows: usize,
+  count: i32,
+  rowTerms: usize,
+  bound: usize,
+  boundTerms: usize,
+  termCount: i32,
+  out: usize,
+): i32 {
+  let listed = 0;
+  for (let i = 0; i < count; i++) {
+    if (!bound || compareRows(item(rows, i), rowTerms, bound, boundTerms, termCount) < 0)
+      setItem(out, listed++, item(rows, i));
+  }
+  return listed;
 }

@@ -2,8 +2,9 @@
 // A "list" is an array of 32-bit row addresses.
 export { arenaTake } from './arena';
 export { compareCells, compareRows, hashRows } from './compare';
+export { decimalText, momentText, numberText, parseText } from './convert';
 export { decodeColumn, refuseOtherValues, refuseSpecialCells } from './decode';
-export { keepFirstRows } from './first';
+export { keepFirstRows, listRowsBefore } from './first';
 export { formatRows, formattedRows } from './format';
 export { formatJsonRows } from './json-format';
 export { matchJsonLines } from './json-match';
@@ -22,8 +23,30 @@ export {
   keepReference,
 } from './rows';
 export { classifyRows, sortRows } from './sort';
-export { addGroups, clearNullMatches, findOrAddRows, findRows, listEntries, moveSlots, touchedSum } from './table';
-export { changeCase, containsText, hasAffix, joinText, sliceText, splitText, textLength, trimText } from './text';
+export {
+  addGroups,
+  clearNullMatches,
+  findOrAddRows,
+  findRows,
+  hasNull,
+  listEntries,
+  moveSlots,
+  touchedSum,
+} from './table';
+export {
+  asciiCodeAt,
+  changeCase,
+  hasAffix,
+  indexOfText,
+  joinText,
+  padText,
+  replaceCharacters,
+  replaceText,
+  sliceText,
+  splitText,
+  textLength,
+  trimText,
+} from './text';
 export {
   countLines,
   findRecords,

@@ -34,7 +34,9 @@ function putSmall(out: usize, size: u32, least: i32, scale: i32): usize {
 function putLongNumber(out: usize, size: u64, scale: i32): usize {
   if (scale < 8) return putSmall(putLarge(out, size / 100000000, 1), u32(size % 100000000), 8, scale);
   out = putLarge(out, size, scale + 1);
-  for (let at = out; at > out - scale; at--) store<u8>(at, load<u8>(at - 1));
+  const rest = v128.load(out - scale, 16);
+  v128.store(out - scale, v128.load(out - scale), 1);
+  v128.store(out - scale, rest, 17);
   store<u8>(out - scale, POINT);
   return out + 1;
 }
@@ -48,14 +50,58 @@ export function putScaled(out: usize, coefficient: i64, scale: i32): usize {
   return scale < 8 ? putSmall(out, u32(size), scale + 1, scale) : putLongNumber(out, size, scale);
 }
 
-/** Up to 15 digits that give the double back are its shortest text. */
+/** Past this, a distance is not sure to be on one side of a bound. */
+const DOUBT = 1e-6;
+
+/** The part of a double that has its leading 26 bits. Such parts multiply exactly. */
+// @inline
+function upperHalf(value: f64): f64 {
+  const spread = value * 134217729;
+  return spread - (spread - value);
+}
+
+/**
+ * The shortest digits that give a double back, from 10^-5 to 10^15. The double is scaled, exactly, to 17 digits and a
+ * fraction, and rounded to 15, 16 or 17 until that stays within half its spacing. Returns zero if in doubt.
+ */
+function putManyDigits(out: usize, value: f64): usize {
+  const size = abs(value);
+  const bits = reinterpret<u64>(size);
+  // Below a power of two the spacing is halved.
+  if (!(size >= 1e-5 && size < 1e15) || bits << 12 === 0) return 0;
+  let scale = 16 - (((i32(bits >> 52) - 1023) * 1233) >> 12);
+  if (size * powerOfTen(scale) >= 1e17) scale--;
+  const power = powerOfTen(scale);
+  const product = size * power;
+  const a = upperHalf(size);
+  const b = upperHalf(power);
+  const error = a * b - product + a * (power - b) + (size - a) * b + (size - a) * (power - b);
+  const whole = i64(product) + i64(floor(error));
+  const fraction = error - floor(error);
+  const reach = reinterpret<f64>(((bits >> 52) - 53) << 52) * power;
+  for (let dropped = 2; dropped >= 0; dropped--) {
+    let digits = dropped === 2 ? whole / 100 : dropped === 1 ? whole / 10 : whole;
+    const unit = powerOfTen(dropped);
+    const above = f64(whole - digits * i64(unit)) + fraction;
+    const distance = min(above, unit - above);
+    if (distance > reach + DOUBT) continue;
+    if (distance > min(reach, unit / 2) - DOUBT) return 0;
+    digits += i64(above > unit / 2);
+    for (scale -= dropped; scale > 0 && digits % 10 === 0; scale--) digits /= 10;
+    return putScaled(out, value < 0 ? -digits : digits, scale);
+  }
+  return 0;
+}
+
+/** As JavaScript writes it, except for the sign of -0. Up to 15 digits that give it back are its shortest text. */
 export function putDouble(out: usize, value: f64): usize {
-  for (let scale = 0; scale <= 6 && value !== 0; scale++) {
+  for (let scale = 0; scale <= 2 && reinterpret<i64>(value) !== i64.MIN_VALUE; scale++) {
     const coefficient = nearest(value * powerOfTen(scale));
     if (abs(coefficient) < 1e15 && coefficient / powerOfTen(scale) === value)
       return putScaled(out, i64(coefficient), scale);
   }
-  return formatDouble(value, out);
+  const end = putManyDigits(out, value);
+  return end ? end : formatDouble(value, out);
 }
 
 // @inline

@@ -2,7 +2,7 @@
 import { MOMENT, TEXT, WHOLE } from '../abi';
 import { arenaTake } from './arena';
 import { copyWords, isNull, item, setItem } from './cells';
-import { sameBits, sameKey, termAt } from './compare';
+import { Term, sameBits, sameKey, termAt } from './compare';
 import { keepReference } from './rows';
 
 /** A table with fewer bytes of slots than this stays in the processor's cache. */
@@ -260,6 +260,11 @@ export function listEntries(from: usize, end: usize, list: usize): i32 {
     count += i32(load<usize>(slot, 4) !== 0);
   }
   return count;
+}
+
+export function hasNull(rows: usize, count: i32, term: Term): bool {
+  for (let i = 0; i < count; i++) if (isNull(term.storage, item(rows, i) + term.offset)) return true;
+  return false;
 }
 
 export function clearNullMatches(rows: usize, count: i32, terms: usize, termCount: i32, found: usize): void {

@@ -11,6 +11,12 @@ function newText(arena: usize, start: usize, bytes: usize): usize {
 }
 
 // @inline
+function append(out: usize, start: usize, bytes: usize): usize {
+  copyLoosely(out, start, bytes);
+  return out + bytes;
+}
+
+// @inline
 function isAscii(start: usize, bytes: usize): bool {
   let high = 0;
   for (let i: usize = 0; i < bytes; i += 16) high |= i8x16.bitmask(v128.load(start + i)) & within(bytes - i);
@@ -93,15 +99,39 @@ export function splitText(cell: usize, arena: usize, separator: i32): usize {
 }
 
 /** The length in UTF-16 units: one for each character, and one more for each of four bytes. */
-export function textLength(cell: usize): i32 {
-  const bytes = textBytes(cell);
+// @inline
+function unitsIn(start: usize, bytes: usize): i32 {
   let units = 0;
   for (let i: usize = 0; i < bytes; i += 16) {
-    const chunk = v128.load(textStart(cell) + i);
+    const chunk = v128.load(start + i);
     units += popcnt(i8x16.bitmask(i8x16.ge_s(chunk, i8x16.splat(-64))) & within(bytes - i));
     units += popcnt(i8x16.bitmask(i8x16.ge_u(chunk, i8x16.splat(-16))) & within(bytes - i));
   }
   return units;
+}
+
+export function textLength(cell: usize): i32 {
+  return unitsIn(textStart(cell), textBytes(cell));
+}
+
+/** Negative unless the text is ASCII up to and including `index`. */
+export function asciiCodeAt(cell: usize, index: usize): i32 {
+  const start = textStart(cell);
+  // Looking further back for each character would make a loop over a long text quadratic.
+  if (index >= min<usize>(textBytes(cell), 256) || !isAscii(start, index + 1)) return -1;
+  return load<u8>(start + index);
+}
+
+/** Fills with an ASCII character. */
+export function padText(cell: usize, arena: usize, length: i32, filler: i32, atEnd: bool): usize {
+  const missing = length - textLength(cell);
+  if (missing <= 0) return cell;
+  const bytes = textBytes(cell);
+  const padded = arenaTake(arena, bytes + missing + 16);
+  if (atEnd) copyLoosely(padded, textStart(cell), bytes);
+  for (let i = 0; i < missing; i += 16) v128.store(padded + (atEnd ? bytes : 0) + i, i8x16.splat(i8(filler)));
+  if (!atEnd) copyLoosely(padded + missing, textStart(cell), bytes);
+  return newText(arena, padded, bytes + missing);
 }
 
 // @inline
@@ -118,19 +148,67 @@ export function hasAffix(cell: usize, affix: usize, atEnd: bool): bool {
   return sameBytes(textStart(cell) + (atEnd ? textBytes(cell) - bytes : 0), textStart(affix), bytes);
 }
 
-export function containsText(cell: usize, part: usize): bool {
+/** Where the text of the cell `part` first lies between `start` and `end`, or zero. */
+// @inline
+function find(start: usize, end: usize, part: usize): usize {
   const bytes = textBytes(part);
-  const end = textStart(cell) + textBytes(cell);
-  for (let start = textStart(cell); start + bytes <= end; start++) {
-    if (sameBytes(start, textStart(part), bytes)) return true;
+  if (bytes === 0) return start;
+  const firsts = v128.load8_splat(textStart(part));
+  for (; start + bytes <= end; start += 16) {
+    for (let bits = matches(v128.load(start), firsts) & within(end - bytes - start + 1); bits; bits &= bits - 1)
+      if (sameBytes(start + ctz(bits), textStart(part), bytes)) return start + ctz(bits);
   }
-  return false;
+  return 0;
+}
+
+export function indexOfText(cell: usize, part: usize): i32 {
+  const start = textStart(cell);
+  const found = find(start, start + textBytes(cell), part);
+  return found ? unitsIn(start, found - start) : -1;
+}
+
+/** Past this, room for the longest possible result would be a waste. */
+const LONGEST_REPLACED: u64 = 1 << 16;
+
+/** Replaces the first or every `part`, which is not empty. */
+export function replaceText(cell: usize, arena: usize, part: usize, replacement: usize, every: bool): usize {
+  let start = textStart(cell);
+  const end = start + textBytes(cell);
+  let found = find(start, end, part);
+  if (!found) return cell;
+  const longest = u64(end - start) * u64(max<usize>(1, textBytes(replacement)));
+  if (longest > LONGEST_REPLACED) return 0;
+  const copy = arenaTake(arena, usize(longest) + 16);
+  let out = copy;
+  for (; found; found = every ? find(start, end, part) : 0) {
+    out = append(append(out, start, found - start), textStart(replacement), textBytes(replacement));
+    start = found + textBytes(part);
+  }
+  return newText(arena, copy, append(out, start, end - start) - copy);
+}
+
+/** Replaces every character, or every run of them, for which the 128 bytes at `members` have a one. */
+export function replaceCharacters(cell: usize, arena: usize, members: usize, replacement: usize, inRuns: i32): usize {
+  const start = textStart(cell);
+  const bytes = textBytes(cell);
+  const replacementBytes = textBytes(replacement);
+  if (!isAscii(start, bytes) || replacementBytes > 15 || u64(bytes) > LONGEST_REPLACED) return 0;
+  const copy = arenaTake(arena, bytes * max<usize>(1, replacementBytes) + 16);
+  const replacing = v128.load(replacement);
+  let out = copy;
+  for (let at = start, follows = 0; at < start + bytes; at++) {
+    const isMember = i32(load<u8>(members + load<u8>(at)));
+    v128.store(out, replacing);
+    store<u8>(out, select<i32>(load<u8>(replacement), load<u8>(at), isMember));
+    out += select<usize>(replacementBytes & usize(follows - 1), 1, isMember);
+    follows = isMember & inRuns;
+  }
+  return newText(arena, copy, out - copy);
 }
 
 export function joinText(a: usize, b: usize, arena: usize): usize {
   const bytes = textBytes(a) + textBytes(b);
   const joined = arenaTake(arena, bytes + 16);
-  copyLoosely(joined, textStart(a), textBytes(a));
-  copyLoosely(joined + textBytes(a), textStart(b), textBytes(b));
+  append(append(joined, textStart(a), textBytes(a)), textStart(b), textBytes(b));
   return newText(arena, joined, bytes);
 }

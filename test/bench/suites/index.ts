@@ -1,6 +1,7 @@
 import type { Entry } from '../harness/types.js';
 import { bigjoin } from '../workloads/bigjoin.js';
 import { cleanse } from '../workloads/cleanse.js';
+import { EVERYDAY } from '../workloads/everyday.js';
 import { fourjoin } from '../workloads/fourjoin.js';
 import { latest } from '../workloads/latest.js';
 import { ledger } from '../workloads/ledger.js';
@@ -27,6 +28,7 @@ export const SUITES: Readonly<Record<string, readonly Entry[]>> = {
   five: FIVE.map((workload) => againstPeers('Five workloads', workload)),
   pricing: [againstPeers('Long arithmetic', pricing)],
   shapes: [wide, sort, latest, fourjoin, skew].map((workload) => againstPeers('Other shapes', workload)),
+  everyday: EVERYDAY.map((workload) => againstPeers('Everyday methods', workload)),
   small: FIVE.map((workload) => againstPeers('1,000 rows', workload, 1000)),
   scale: [tenTimesTheRows, twoThreads].flatMap((entryOf) => [ledger, bigjoin].map(entryOf)),
   rest: [restRecords],

@@ -71,7 +71,7 @@ export const ORDINARY = {
     '-r.x', '+r.s', '~r.x', 'r.xN', 'r.xN ?? -0', 'r.i * 0', 'r.f ? NaN : -Infinity', 'r.d.toNumber()', 'r.d.times(0).toNumber()',
     ...each('abs ceil floor round trunc sign sqrt cbrt exp log log2 log10 log1p expm1 sin cos tan atan tanh fround clz32', (name) => `Math.${name}(r.x)`),
     ...each('min max pow hypot atan2 imul', (name) => `Math.${name}(r.x, r.y)`), 'Math.PI * r.x', 'Number.MAX_SAFE_INTEGER - r.i',
-    'Number(r.s)', 'Number(r.b)', 'Number(r.iN)', 'parseInt(r.s, 10)', 'parseFloat(r.s)', 'r.s.charCodeAt(0)', 'r.s.codePointAt(1)',
+    'Number(r.s)', 'Number(r.b)', 'Number(r.iN)', 'parseInt(r.s, 10)', 'parseFloat(r.s)', 'r.s.charCodeAt(0)', 'r.s.charCodeAt(r.x)', 'Number(`${r.x}`)', 'Number(`${r.i}.`)', 'Number(`-0${r.i % 9}`)', 'r.s.indexOf("b")', 'r.s.indexOf("")', 'r.s.codePointAt(1)',
     'r.s.localeCompare(r.t)', 'r.s.lastIndexOf("a")', 'r.s.search(/b/)', 'r.s.split(" ").map(Number)[0]',
   ],
   boolean: [
@@ -94,6 +94,11 @@ export const ORDINARY = {
     ...each('trim trimStart trimEnd toUpperCase toLowerCase normalize', (name) => `r.s.${name}()`),
     'r.s.slice(r.i)', 'r.s.slice(1, -1)', 'r.s.slice(r.i, r.j)', 'r.s.substring(2)', 'r.s.substring(r.i, r.j)', 'r.s.charAt(1)', 'r.s.at(-1)', 'r.s[r.i]',
     'r.s.padStart(17, "0")', 'r.s.padEnd(3)', 'r.s.repeat(2)', 'r.s.concat(r.t)', 'r.s.replace("a", "$&$&")', 'r.s.replace(/\\s+/g, " ")', 'r.s.replaceAll(r.t, "-")',
+    'r.s.padStart(r.i % 40, "*")', 'r.s.padEnd(r.i % 40)', 'r.s.padStart(5, "é")', 'r.s.padEnd(6, "ab")', 'String(r.i).padStart(10, "0")', 'r.s.charAt(r.i)',
+    ...each('replace replaceAll', (name) => `r.s.${name}("a", "") + r.s.${name}(" ", "東京") + r.s.${name}("12", "a longer text than the cell") + r.s.${name}("", "-")`),
+    'r.s.replaceAll("😀", "a")', 'r.s.replaceAll("x y x", "z")', 'r.s.replace(/\\s+/, "_")', 'r.s.replace(/a|b/g, "")', 'r.s.replace(/a*/g, "-")',
+    ...each('/\\D/g /[^a-z0-9]+/gi /./g /\\./g /-/g /[\\]a]/g /\\W+/gu /\\b/g /é/g', (pattern) => `r.s.replace(${pattern}, "") + r.s.replace(${pattern}, "é_")`),
+    ...each('i x f s day time at', (field) => `r.${field}.toString() + String(r.${field})`), '`${r.iN} ${r.xN} ${r.fN} ${r.dayN} ${r.dN?.negated()} ${r.i / r.j}`',
     'r.s.split(",")[1]', 'r.s.split(" ").at(-1)', 'r.s.split(" ").filter(Boolean).join("_")', 'r.s.split(r.t).join("|")', 'r.s.split(" ", 1)[0]',
     'r.s.split(/[ ,]/).map((word) => word.toUpperCase()).join()', 'r.s.split(" ").sort().join()', 'r.s.split(" ").toReversed().join()',
     '[...r.s].reverse().join("")', '[r.s, ...r.t.split(" "), r.sN].join("/")', '[r.s, r.t].concat(["x"], r.kind).join()', '[r.i, r.j, 10].toSorted().join()',
@@ -109,7 +114,7 @@ export const ORDINARY = {
     ...each('plus minus times', (name) => `r.d.${name}(r.e)`), 'r.d.times(r.i)', 'r.d.times(r.x)', 'r.d.plus(r.b)', 'r.d.times(0.1).plus(2n)',
     ...each(ROUNDINGS, (mode) => `r.d.round(1, "${mode}").plus(r.d.dividedBy(-7, 2, "${mode}"))`),
     'r.e.isZero() ? null : r.d.dividedBy(r.e, 4, "halfEven")', 'r.d.round(Math.abs(r.i % 30) % 5, r.f ? "ceil" : "floor")',
-    'r.d.negated()', 'r.d.abs()', 'r.d.withoutTrailingZeros()', 'r.dN', 'r.dN?.times(TAX)', 'r.dN ?? Decimal.ZERO', 'Decimal.of(r.i)', 'Decimal.of(r.x)',
+    'Decimal.of(`${r.d}`)', 'Decimal.of(`00${Math.abs(r.i)}.50`)', 'r.d.negated()', 'r.d.abs()', 'r.d.withoutTrailingZeros()', 'r.dN', 'r.dN?.times(TAX)', 'r.dN ?? Decimal.ZERO', 'Decimal.of(r.i)', 'Decimal.of(r.x)',
     'Decimal.of(r.b)', 'Decimal.fromParts(r.i, 2)', 'Decimal.min(r.d, r.e, 1)', 'Decimal.max(r.d, r.e)', 'Decimal.sum(r.d, r.e, r.i)',
     'Decimal.sum([r.d, r.e].map((d) => d.times(2)))', '[r.d, r.e, Decimal.ONE].sort(Decimal.compare)[1]', 'r.d.times(BatchContext.require("rate", Decimal))',
     'TIERS.find((tier) => r.i >= tier.from)?.rate.times(r.d)', 'TIERS[r.i]?.rate', 'r.f ? TAX : Decimal.ONE',
@@ -119,16 +124,18 @@ export const ORDINARY = {
   PlainDate: [
     ...each('days weeks months years', (unit) => `r.day.add({ ${unit}: r.i })`), 'r.day.subtract({ days: r.i })', 'r.day.subtract({ months: r.i })',
     'r.day.add({ months: 1, days: -1 })', 'r.day.with({ day: 31 })', 'r.time.toPlainDate()', 'r.dayN ?? r.day', 'r.at.toPlainDate("+09:00")',
-    'PlainDate.from({ year: r.day.year, month: 4, day: 1 })', 'PlainDate.from("2026-04-01")', 'r.day.add(r.day.until(r.end))',
+    'PlainDate.from({ year: r.day.year, month: 4, day: 1 })', 'PlainDate.from("2026-04-01")', 'PlainDate.from(`${r.day}`)', 'PlainDate.from(`${r.day}`.replaceAll("-", ""))', 'r.day.add(r.day.until(r.end))',
   ],
-  PlainDateTime: ['r.time.add({ minutes: r.i })', 'r.time.with({ hour: 0 })', 'r.day.toPlainDateTime({ hour: 9 })', 'r.f ? r.time : null', 'r.at.toPlainDateTime("-03:30")'],
-  Instant: ['r.at.subtract({ seconds: r.i })', 'r.time.toInstant("+09:00")', 'Instant.fromEpochMilliseconds(r.i)', 'r.f ? r.at : null'],
+  PlainDateTime: ['PlainDateTime.from(`${r.time}`)', 'PlainDateTime.from(`${r.day}`)', 'r.time.add({ minutes: r.i })', 'r.time.with({ hour: 0 })', 'r.day.toPlainDateTime({ hour: 9 })', 'r.f ? r.time : null', 'r.at.toPlainDateTime("-03:30")'],
+  Instant: ['Instant.from(`${r.at}`)', 'r.at.subtract({ seconds: r.i })', 'r.time.toInstant("+09:00")', 'Instant.fromEpochMilliseconds(r.i)', 'r.f ? r.at : null'],
 };
 
 /** These may be handed over, but must give the same results. */
 // prettier-ignore
 export const AWKWARD = {
   Int: [
+    'Decimal.of(r.s).sign', 'PlainDate.from(`${r.day}`.replaceAll("-", "/")).day', 'PlainDate.from(`${r.time}`).day', 'PlainDateTime.from(`${r.at}`).day',
+    'Instant.from(`${r.time}`).epochMilliseconds', 'PlainDate.from(`${r.day.year}-02-29`).day', 'r.s.padStart(r.x % 99).length',
     'r.x', 'r.i / r.j', 'r.iN! + 1', 'r.d.toInt()', 'r.sN!.length', 'factorial(r.i % 6)', 'r.s as unknown as number',
     '{ if (r.i < 0) throw new RangeError(`negative: ${r.s}`); return r.i; }',
     '{ try { return r.d.toInt(); } catch { return -1; } }',

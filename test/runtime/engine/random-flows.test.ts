@@ -263,6 +263,21 @@ describe('random flows', function () {
     await checkInFolder(flow, [rows, []], modes);
   });
 
+  it('do so for the first few of all records', async () => {
+    const [inputs] = fc.sample(
+      fc.noBias(inputsOf(fields)).filter(([rows]) => rows.length > 20),
+      { seed: SEED, numRuns: 1 },
+    );
+    for (const order of [['kind ASC'], ['text DESC', 'dec ASC NULLS LAST'], ['id DESC']]) {
+      const flow = {
+        groups: [[]],
+        steps: [{ name: 'top', from: [0], group: 0, order, nulls: 'match' }],
+        exports: [{ from: [0], order: [] }],
+      };
+      await checkInFolder(flow, inputs);
+    }
+  });
+
   it('do so for each step between groupings by one key', async () => {
     const names = Object.keys(steps);
     const inputs = fc.sample(fc.noBias(inputsOf(fields)), { seed: SEED, numRuns: names.length });

@@ -71,3 +71,25 @@ describe('long columns that are mostly written in one way', () => {
     });
   });
 });
+
+describe('doubles', () => {
+  it('are written as JavaScript writes them', async () => {
+    const sized = fc.tuple(
+      fc.noBias(fc.maxSafeInteger()),
+      fc.integer({ min: -24, max: 2 }),
+      fc.integer({ min: 1, max: 17 }),
+    );
+    const values = fc.sample(sized, { seed: 1, numRuns: 20_000 }).flatMap(([whole, exponent, precision]) => {
+      const value = Number((whole * 10 ** exponent).toPrecision(precision));
+      return [value, value * (1 + Number.EPSILON), (whole % 100_000) * 2 ** exponent];
+    });
+    const text = `value\n${values.map((value) => `${value + 0}\n`).join('')}`;
+    const { written } = await copy('value:number', {
+      from: csv(place()),
+      to: csv(place('data')),
+      files: { data: text },
+      engine: 'plain',
+    });
+    expect(written.data.toString()).to.equal(text);
+  });
+});
