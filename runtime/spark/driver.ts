@@ -59,7 +59,9 @@ export interface Driver {
 }
 
 type Reply = { readonly id: number } & (
-  { readonly task: number; readonly result: string } | { readonly error: string } | { readonly value: unknown }
+  | { readonly task: number; readonly result: string }
+  | { readonly error: string; readonly hasEnded: boolean }
+  | { readonly value: unknown }
 );
 
 let lastId = 0;
@@ -171,7 +173,7 @@ export class SparkDriver implements Driver {
 
   private kill(signal: NodeJS.Signals): void {
     try {
-      if (!this.hasEnded) process.kill(-this.child.pid!, signal);
+      if (this.child.exitCode === null && !this.child.signalCode) process.kill(-this.child.pid!, signal);
     } catch {
       // It has just ended, or never began.
     }
@@ -190,13 +192,18 @@ export class SparkDriver implements Driver {
     const replies = on(this.replies, String(message.id), { signal }) as AsyncIterable<[Reply]>;
     this.send(message);
     for await (const [reply] of replies) {
-      if ('error' in reply) throw this.failure('Spark gave up', reply.error);
+      if ('error' in reply) {
+        this.hasEnded ||= reply.hasEnded;
+        throw this.failure('Spark gave up', reply.error);
+      }
       yield reply;
     }
   }
 
   private ending(): JobError {
-    return this.failure('Spark ended before the job did', fs.readFileSync(this.log, 'utf8').slice(-100_000));
+    const { signalCode } = this.child;
+    const text = signalCode ? `Its driver got ${signalCode}.` : fs.readFileSync(this.log, 'utf8').slice(-100_000);
+    return this.failure('Spark ended before the job did', text);
   }
 
   /** Picks the one line that says why out of the stack traces of Java and Python. */

@@ -49,6 +49,7 @@ const unlessGone = (look) => {
     return undefined;
   }
 };
+const commandOf = (pid) => unlessGone(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8'));
 const isRunning = (pid) => unlessGone(() => statusOf(pid)[0] !== 'Z') ?? false;
 
 function descendantsOf(...roots: number[]): number[] {
@@ -213,6 +214,19 @@ describe('Spark', () => {
       await expectResultOf(text, running);
       expect(log().slice(logged), 'the lost pages were made again').to.match(/Resubmitting ShuffleMapStage/);
     });
+
+    it('fails, and publishes nothing, if the driver is killed', async () => {
+      const site = smallTaskSite({ 'in/a.csv': notes(20, { 3: '3,a,late hold' }) });
+      const running = runIn(site, 'shuffle', driver);
+      const spinning = await holder(site);
+      process.kill(
+        descendantsOf(process.pid).find((pid) => commandOf(pid)?.includes('SparkSubmit')),
+        'SIGKILL',
+      );
+      expect((await running).message).to.include('Spark ended before the job did: Its driver got SIGKILL.');
+      expect(site.tree('out')).to.eql({});
+      await until(() => !isRunning(spinning));
+    });
   });
 
   describe('from the command line', () => {
@@ -239,7 +253,7 @@ describe('Spark', () => {
       const spinning = await holder(site, 180);
       const application = descendantsOf(first.child.pid);
       const commands = [...application, ...descendantsOf(...cluster.workers.map(({ pid }) => pid))]
-        .map((pid) => unlessGone(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8')))
+        .map(commandOf)
         .join();
       expect(commands).to.include('SparkSubmit').and.include('spark-task.cjs');
       first.child.kill('SIGINT');

@@ -64,8 +64,10 @@ class Driver:
         try:
             self.reply(id=request["id"], value=getattr(self, request["kind"])(request))
         except Exception as error:
-            self.reply(id=request["id"], error=str(error))
-            if self.java.sc().isStopped():
+            # If Java has died this fails too, and the scheduler sees that for itself.
+            has_ended = self.java.sc().isStopped()
+            self.reply(id=request["id"], error=str(error), hasEnded=has_ended)
+            if has_ended:
                 self.scheduler.shutdown(socket.SHUT_RD)
 
     def slots(self, _: Message) -> int:

@@ -7,8 +7,10 @@ import os
 import socket
 import struct
 import subprocess
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
+from zipimport import zipimporter
 
 from pyspark import Accumulator, AccumulatorParam, Broadcast, SparkFiles
 
@@ -62,6 +64,13 @@ class Node:
 idle: list[Node] = []
 
 
+def forget_zip_importers() -> None:
+    """Before each task PySpark has these read their archives again, which takes longer than a small task does."""
+    for path, importer in list(sys.path_importer_cache.items()):
+        if isinstance(importer, zipimporter):
+            del sys.path_importer_cache[path]
+
+
 def run_task(
     job: int,
     program: dict[str, Any],
@@ -94,6 +103,7 @@ def run_task(
             yield node.receive(size)
         results.add([(job, index, node.receive(size))])
         idle.append(node)
+        forget_zip_importers()
     except ConnectionError:
         node.process.kill()
         raise RuntimeError(f"Node ended on {socket.gethostname()} with status {node.process.wait()}") from None
