@@ -14,7 +14,11 @@ const TIME = '/usr/bin/time';
 const meter =
   process.platform === 'darwin'
     ? { command: [TIME, '-l'], pattern: /(\d+) +maximum resident set size/, unit: 1 }
-    : { command: [TIME, '-f', '%U user %S sys, peak resident KiB: %M'], pattern: /peak resident KiB: (\d+)/, unit: 1024 };
+    : {
+        command: [TIME, '-f', '%U user %S sys, peak resident KiB: %M'],
+        pattern: /peak resident KiB: (\d+)/,
+        unit: 1024,
+      };
 
 export const measuresMemory = existsSync(TIME);
 
@@ -31,5 +35,8 @@ export async function measure({ name, command, env }: Contestant, cwd: string, c
   const peak = meter.pattern.exec(printed);
   const used = /([\d.]+) user +([\d.]+) sys/.exec(printed);
   if (cpu && !used) throw new Error(`Processor time needs ${TIME}.`);
-  return { seconds: cpu ? Number(used![1]) + Number(used![2]) : seconds, peakBytes: peak && Number(peak[1]) * meter.unit };
+  return {
+    seconds: cpu ? Number(used![1]) + Number(used![2]) : seconds,
+    peakBytes: peak && Number(peak[1]) * meter.unit,
+  };
 }

@@ -17,7 +17,8 @@ async function test(rows: typeof orders, expected: typeof orders): Promise<void>
 
 const USES: Record<string, () => Promise<unknown>> = {
   async runBatch() {
-    for (const _ of orders) await runBatch('bench.features', { root, batchapps, flows: ['routines'] });
+    for (let run = 0; run < orders.length; run++)
+      await runBatch('bench.features', { root, batchapps, flows: ['routines'] });
   },
   async tests() {
     for (const order of orders) await test([order], [order]);

@@ -97,7 +97,10 @@ export function bySumida(from: Format, to: Format, data: string, bench: Bench): 
   const sources = 'build/bench-sources/formats';
   mkdirSync(inRepository(sources), { recursive: true });
   for (const format of Object.values(FORMATS))
-    for (const [a, b] of [[format, CSV], [CSV, format]])
+    for (const [a, b] of [
+      [format, CSV],
+      [CSV, format],
+    ])
       writeFileSync(inRepository(join(sources, `${batchOf(a, b)}.ts`)), sourceOf(a, b));
   return sumida({ sources, batch: batchOf(from, to) }, data, bench, bench.limits);
 }

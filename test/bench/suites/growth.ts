@@ -59,7 +59,12 @@ const order = (id: number): string => `${id},customer,,1,1.50,2026-04-01 10:30:0
 const numbers = (count: number): number[] => [...Array(count).keys()];
 
 const feature = (flow: string, data: string, bench: Bench, ...args: string[]): Job =>
-  sumida({ sources: 'test/bench/batches/features', batch: 'bench.features', args: ['--flow', flow, ...args] }, data, bench, bench.limits);
+  sumida(
+    { sources: 'test/bench/batches/features', batch: 'bench.features', args: ['--flow', flow, ...args] },
+    data,
+    bench,
+    bench.limits,
+  );
 
 /** A folder with the orders in this format, in `in`. */
 function ordersAs(name: string, rows: number, folder: string, bench: Bench): string {
@@ -72,52 +77,79 @@ function ordersAs(name: string, rows: number, folder: string, bench: Bench): str
 const formatJobs = (...names: string[]): Record<string, MakeJob> =>
   Object.fromEntries(
     names.flatMap((name): [string, MakeJob][] => [
-      [`write-${name}`, (rows, _, bench) => bySumida(FORMATS.csv, FORMATS[name], inputsOf(orders, rows, bench.data), bench)],
-      [`read-${name}`, (rows, folder, bench) => bySumida(FORMATS[name], FORMATS.csv, ordersAs(name, rows, folder, bench), bench)],
+      [
+        `write-${name}`,
+        (rows, _, bench) => bySumida(FORMATS.csv, FORMATS[name], inputsOf(orders, rows, bench.data), bench),
+      ],
+      [
+        `read-${name}`,
+        (rows, folder, bench) => bySumida(FORMATS[name], FORMATS.csv, ordersAs(name, rows, folder, bench), bench),
+      ],
     ]),
   );
 
-const draft = (name: string): MakeJob => (rows, folder, bench) =>
-  tool('dslc', 'model', join(ordersAs(name, rows, folder, bench), 'in', FORMATS[name].file));
+const draft =
+  (name: string): MakeJob =>
+  (rows, folder, bench) =>
+    tool('dslc', 'model', join(ordersAs(name, rows, folder, bench), 'in', FORMATS[name].file));
 
 /** Writes and compiles a project, and runs it once on a row for each jobflow. */
-const inProject = (make: (folder: string, places: string[], bench: Bench) => Job): MakeJob => (operators, folder, bench) => {
-  const places = ['bench.large', '-B', join(folder, 'compiled')];
-  once(folder, () => {
-    for (const [file, text] of largeProject(operators)) write(join(folder, 'src', file), text);
-    for (const flow of numbers(operators / 10))
-      write(join(folder, `input/rows${flow}.csv`), 'id,code,day,units,amount,status,note\n1,a,2026-04-01,1,1.50,OPEN,\n');
-    write(join(folder, 'master/rates.csv'), 'code,since,factor\na,2026-01-01,1.1\n');
-    untimed({ command: dslcCompile(join(folder, 'src'), join(folder, 'compiled')) }, folder);
-    untimed(tool('yaess-batch', ...places, '--root', folder), folder);
-  });
-  return make(folder, places, bench);
-};
+const inProject =
+  (make: (folder: string, places: string[], bench: Bench) => Job): MakeJob =>
+  (operators, folder, bench) => {
+    const places = ['bench.large', '-B', join(folder, 'compiled')];
+    once(folder, () => {
+      for (const [file, text] of largeProject(operators)) write(join(folder, 'src', file), text);
+      for (const flow of numbers(operators / 10))
+        write(
+          join(folder, `input/rows${flow}.csv`),
+          'id,code,day,units,amount,status,note\n1,a,2026-04-01,1,1.50,OPEN,\n',
+        );
+      write(join(folder, 'master/rates.csv'), 'code,since,factor\na,2026-01-01,1.1\n');
+      untimed({ command: dslcCompile(join(folder, 'src'), join(folder, 'compiled')) }, folder);
+      untimed(tool('yaess-batch', ...places, '--root', folder), folder);
+    });
+    return make(folder, places, bench);
+  };
 
 /** One real run with a state, whose journal and generation are then copied under other names. */
-const afterRuns = (make: (folder: string, bench: Bench) => Job): MakeJob => (runs, folder, bench) => {
-  once(folder, () => {
-    write(join(folder, 'in/orders.csv'), HEADER + order(1));
-    untimed(feature('state', folder, bench), folder);
-    const history = join(folder, 'home/history/bench.features');
-    const [journal] = readdirSync(history);
-    for (const run of numbers(runs)) cpSync(join(history, journal), join(history, `2020-${run}.jsonl`));
-    const path = join(folder, 'state/last.csv.generations.json');
-    const ledger = JSON.parse(readFileSync(path, 'utf8'));
-    const generations = numbers(runs).map((run) => ({ ...ledger.generations[0], generation: String(run) }));
-    write(path, JSON.stringify({ ...ledger, generations }));
-  });
-  return make(folder, bench);
-};
-
-const fromCode = (use: string): MakeJob => (count, folder, bench) => {
-  write(join(folder, 'in/orders.csv'), HEADER + order(1));
-  feature('routines', folder, bench);
-  const script = inRepository('test/bench/peers/from-code.ts');
-  return {
-    command: [process.execPath, inRepository('node_modules/tsx/dist/cli.mjs'), '--tsconfig', inRepository('test/bench/tsconfig.json'), script, use, String(count), folder, bench.compiled],
+const afterRuns =
+  (make: (folder: string, bench: Bench) => Job): MakeJob =>
+  (runs, folder, bench) => {
+    once(folder, () => {
+      write(join(folder, 'in/orders.csv'), HEADER + order(1));
+      untimed(feature('state', folder, bench), folder);
+      const history = join(folder, 'home/history/bench.features');
+      const [journal] = readdirSync(history);
+      for (const run of numbers(runs)) cpSync(join(history, journal), join(history, `2020-${run}.jsonl`));
+      const path = join(folder, 'state/last.csv.generations.json');
+      const ledger = JSON.parse(readFileSync(path, 'utf8'));
+      const generations = numbers(runs).map((run) => ({ ...ledger.generations[0], generation: String(run) }));
+      write(path, JSON.stringify({ ...ledger, generations }));
+    });
+    return make(folder, bench);
   };
-};
+
+const fromCode =
+  (use: string): MakeJob =>
+  (count, folder, bench) => {
+    write(join(folder, 'in/orders.csv'), HEADER + order(1));
+    feature('routines', folder, bench);
+    const script = inRepository('test/bench/peers/from-code.ts');
+    return {
+      command: [
+        process.execPath,
+        inRepository('node_modules/tsx/dist/cli.mjs'),
+        '--tsconfig',
+        inRepository('test/bench/tsconfig.json'),
+        script,
+        use,
+        String(count),
+        folder,
+        bench.compiled,
+      ],
+    };
+  };
 
 export const GROWTH: readonly Entry[] = [
   ...growing('rows', 50_000, {
@@ -157,7 +189,8 @@ export const GROWTH: readonly Entry[] = [
   }),
   ...growing('models', 100, {
     dmdl(models, folder, { out }) {
-      const model = (n: number): string => `@directio.csv\nm${n} = { id : LONG; code : TEXT; amount : DECIMAL; };\nsummarized s${n} = m${n} => { any code -> code; sum amount -> total; } % code;\n`;
+      const model = (n: number): string =>
+        `@directio.csv\nm${n} = { id : LONG; code : TEXT; amount : DECIMAL; };\nsummarized s${n} = m${n} => { any code -> code; sum amount -> total; } % code;\n`;
       write(join(folder, 'models.dmdl'), numbers(models).map(model).join(''));
       return tool('dslc', 'dmdl', folder, '-o', out);
     },
