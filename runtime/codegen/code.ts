@@ -42,6 +42,11 @@ export class Generator {
   /** The name appears in profiles. */
   constructor(private readonly title: string) {}
 
+  /** In lines. */
+  get length(): number {
+    return this.lines.length;
+  }
+
   name(): Code {
     return new Code(`v${this.names++}`);
   }

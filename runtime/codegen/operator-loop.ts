@@ -1,3 +1,4 @@
+import { notInlined } from '../engine/not-inlined.js';
 import type { Operator } from '../engine/operators/operator.js';
 import type { RowOutput } from '../engine/rows/row-output.js';
 import type { Address } from '../kernel/kernel.js';
@@ -16,7 +17,8 @@ import { known, unsupported, type Closure, type Host, type Value } from './lower
 export type OperatorLoop = (from: number, count: number, first: Address, second: Address) => number;
 
 const MOST_PASSES = 24;
-const WARM_UP_CALLS = 40;
+/** V8 starts to watch a function once it has run through about four times its length. */
+const WARM_UP_CALLS_A_LINE = 4;
 
 /** An output, whose count is kept in a local variable while the loop runs. */
 export class LoopOutput {
@@ -24,6 +26,7 @@ export class LoopOutput {
   /** How many records the current call has added. */
   readonly added: Code;
   private readonly self: Code;
+  private readonly flush = notInlined(() => this.output.flush());
 
   constructor(
     private readonly low: Lowering,
@@ -38,7 +41,7 @@ export class LoopOutput {
     const { gen, cells } = this.low;
     gen.emit(js`${cells.item(this.output.list, this.count)} = ${row};`);
     gen.if(js`++${this.count} === ${this.output.capacity}`, () => {
-      gen.emit(js`${this.self}.count = ${this.count}; ${this.count} = 0; ${this.self}.flush();`);
+      gen.emit(js`${this.self}.count = ${this.count}; ${this.count} = 0; ${gen.link(this.flush)}();`);
     });
   }
 
@@ -129,13 +132,14 @@ export function generateLoop(operator: Operator, body: (builder: LoopBuilder) =>
     gen.emit(js`catch (error) { if (error instanceof ReferenceError) throw error; }`);
     for (const output of builder.outputs) output.finish();
     gen.emit(js`if (i < count) ${gen.link(operator)}.alreadyReported = ${low.reported}; return i;`);
-    if (!low.outdated) return builder.canFinish ? warmedUp(gen.build(js`i, count, first, second`)) : undefined;
+    if (!low.outdated)
+      return builder.canFinish ? warmedUp(gen.build(js`i, count, first, second`), gen.length) : undefined;
   }
   return undefined;
 }
 
 /** V8 optimises a long loop while it first runs, and throws that work away if it has never seen the code after it. */
-function warmedUp(loop: OperatorLoop): OperatorLoop {
-  for (let call = 0; call < WARM_UP_CALLS; call++) loop(0, 0, 0, 0);
-  return loop;
+function warmedUp(loop: OperatorLoop, lines: number): OperatorLoop {
+  for (let call = 0; call < WARM_UP_CALLS_A_LINE * lines; call++) loop(0, 0, 0, 0);
+  return notInlined(loop);
 }

@@ -6,6 +6,7 @@ export type Address = number;
 
 /** The functions of `assembly/`, which documents them. */
 export interface Kernel {
+  fillTables(): void;
   arenaTake(arena: Address, bytes: number): Address;
   copyBytes(to: Address, from: Address, bytes: number): void;
   clearBytes(start: Address, bytes: number): void;

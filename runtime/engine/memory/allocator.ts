@@ -65,7 +65,8 @@ export class Allocator {
           owners.fill(owner, start, end);
           state[USED_UNITS] += units;
           state[HIGH_WATER] = Math.max(state[HIGH_WATER], end);
-          return { address: start * UNIT, bytes };
+          // A size that V8 holds as a double would spread to other objects, and discard the code compiled for them.
+          return { address: start * UNIT, bytes: bytes | 0 };
         }
         start = owners.indexOf(0, end);
       }

@@ -1,4 +1,3 @@
-import { DIGIT_MASKS, FOUR_DIGITS, MAX_SCALE, POWERS_OF_TEN } from '../../kernel/abi.js';
 import { instantiateKernel, type Address, type Kernel } from '../../kernel/kernel.js';
 import { JobError } from '../job-error.js';
 import { cellAccess, type CellAccess } from '../rows/cells.js';
@@ -8,16 +7,6 @@ import type { Arena } from './arena.js';
 
 /** It never grows: after growth, other threads' views would silently drop their writes. */
 export function createMemory(): WebAssembly.Memory {
-  const memory = reserveMemory();
-  const powers = Array.from({ length: MAX_SCALE + 1 }, (_, exponent) => Number(`1e${exponent}`));
-  new Float64Array(memory.buffer, POWERS_OF_TEN).set(powers);
-  new Uint8Array(memory.buffer, DIGIT_MASKS + 16, 16).fill(0xff);
-  const digits = new Int32Array(memory.buffer, FOUR_DIGITS, 10_000);
-  for (let n = 1; n < digits.length; n++) digits[n] = (digits[(n / 10) | 0] >> 8) | ((n % 10) << 24);
-  return memory;
-}
-
-function reserveMemory(): WebAssembly.Memory {
   try {
     return new WebAssembly.Memory({ initial: MEMORY_PAGES, maximum: MEMORY_PAGES, shared: true });
   } catch {
@@ -55,6 +44,7 @@ export class Heap {
       formatDouble: (value, out) =>
         out + this.bytes.write(Object.is(value, -0) ? '-0' : String(value), out, 32, 'latin1'),
     });
+    this.kernel.fillTables();
   }
 
   /** An item of a list of addresses, or of any other 32-bit numbers. */

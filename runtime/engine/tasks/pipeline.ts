@@ -6,6 +6,7 @@ import { PartitionTable } from '../exchange/partition-table.js';
 import { KEEP_ORDINALS } from '../exchange/run-writer.js';
 import { coalesce, partitionSizes, segmentsOf } from '../exchange/runs.js';
 import { sortedInput } from '../exchange/sorted-reader.js';
+import { notInlined } from '../not-inlined.js';
 import { notNull, refuse, reshape } from '../operators/core-operators.js';
 import { groupOperator } from '../operators/group-operators.js';
 import { GroupReader } from '../operators/group-reader.js';
@@ -53,7 +54,7 @@ export class Pipeline implements Wiring {
     const steps = this.work.stage.steps.filter((step): step is StreamStep => 'input' in step && step.input === stream);
     // Each consumer has finished with a batch before the next one starts, so the last may change it.
     const consumers = steps.map((step, i) =>
-      this.build(step, { layout, owned: incoming.owned && i === steps.length - 1 }),
+      notInlined(this.build(step, { layout, owned: incoming.owned && i === steps.length - 1 })),
     );
     result.streamCounts[stream] = 0;
     return (rows, count) => {

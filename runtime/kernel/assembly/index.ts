@@ -2,6 +2,7 @@
 // A "list" is an array of 32-bit row addresses.
 export { arenaTake } from './arena';
 export { compareCells, compareRows, hashRows } from './compare';
+export { fillTables } from './constants';
 export { decimalText, momentText, numberText, parseText } from './convert';
 export { decodeColumn, refuseOtherValues, refuseSpecialCells } from './decode';
 export { keepFirstRows, listRowsBefore } from './first';
