@@ -215,17 +215,20 @@ describe('Spark', () => {
       expect(log().slice(logged), 'the lost pages were made again').to.match(/Resubmitting ShuffleMapStage/);
     });
 
-    it('fails, and publishes nothing, if the driver is killed', async () => {
-      const site = smallTaskSite({ 'in/a.csv': notes(20, { 3: '3,a,late hold' }) });
-      const running = runIn(site, 'shuffle', driver);
-      const spinning = await holder(site);
-      process.kill(
-        descendantsOf(process.pid).find((pid) => commandOf(pid)?.includes('SparkSubmit')),
-        'SIGKILL',
-      );
-      expect((await running).message).to.include('Spark ended before the job did: Its driver got SIGKILL.');
-      expect(site.tree('out')).to.eql({});
-      await until(() => !isRunning(spinning));
+    // Suites run after the tests beside them, and this one has to come last.
+    describe('if the driver is killed', () => {
+      it('fails, and publishes nothing', async () => {
+        const site = smallTaskSite({ 'in/a.csv': notes(20, { 3: '3,a,late hold' }) });
+        const running = runIn(site, 'shuffle', driver);
+        const spinning = await holder(site);
+        process.kill(
+          descendantsOf(process.pid).find((pid) => commandOf(pid)?.includes('SparkSubmit')),
+          'SIGKILL',
+        );
+        expect((await running).message).to.include('Spark ended before the job did: Its driver got SIGKILL.');
+        expect(site.tree('out')).to.eql({});
+        await until(() => !isRunning(spinning));
+      });
     });
   });
 
