@@ -76,22 +76,49 @@ function listUnsure(found: usize, count: i32, unsure: usize): usize {
   return unsure;
 }
 
-/** The first row from the third slot on with this hash, or zero. */
-// @inline
-function furtherRow(table: Table, hash: u32): usize {
+/** For each listed row, finds the first row from the third slot on with its hash, or zero. It looks two slots a turn. */
+function lookFurther(table: Table, hashes: usize, found: usize, listed: usize, end: usize): void {
+  const slots = table.slots;
+  const multiplier = table.multiplier;
+  const shift = table.shift;
   const mask = offsetMask(table);
-  let offset = (homeOffset(hash, table.multiplier, table.shift) + 16) & mask;
-  while (load<u32>(table.slots + offset) !== hash && load<usize>(table.slots + offset, 4)) offset = (offset + 8) & mask;
-  return load<usize>(table.slots + offset, 4);
+  for (let distance: usize = 16; end > listed; distance += 16) {
+    let left = listed;
+    for (let at = listed; at < end; at += 4) {
+      const i = load<i32>(at);
+      const hash = u32(item(hashes, i));
+      const pair = slots + ((homeOffset(hash, multiplier, shift) + distance) & mask);
+      const second = load<usize>(pair, 12);
+      const row = select<usize>(
+        load<usize>(pair, 4),
+        select<usize>(second, 0, load<u32>(pair, 8) === hash),
+        load<u32>(pair) === hash,
+      );
+      setItem(found, i, row);
+      store<i32>(left, i);
+      left += usize((row === 0) & (second !== 0)) << 2;
+    }
+    end = left;
+  }
 }
 
 let touched: u32 = 0;
 
-/** WebAssembly cannot prefetch, but a tight loop of independent loads has many cache misses under way at once. */
 // @inline
+function touchPair(addresses: u64): u32 {
+  return load<u32>(usize(addresses)) ^ load<u32>(usize(addresses >> 32));
+}
+
+/**
+ * WebAssembly cannot prefetch, but a tight loop of independent loads has many cache misses under way at once: the
+ * more, the fewer its other instructions. The last few addresses are left out.
+ */
 function touch(addresses: usize, count: i32): void {
   let sum: u32 = 0;
-  for (let at = addresses; at < addresses + (usize(count) << 2); at += 4) sum += load<u8>(load<usize>(at));
+  for (let at = addresses, end = at + (usize(count & ~7) << 2); at < end; at += 32) {
+    sum ^= touchPair(load<u64>(at)) ^ touchPair(load<u64>(at, 8));
+    sum ^= touchPair(load<u64>(at, 16)) ^ touchPair(load<u64>(at, 24));
+  }
   touched += sum;
 }
 
@@ -161,9 +188,7 @@ function guess(
     const mayBeFurther = i32x4.min_u(secondRows, unsureRows);
     v128.store(found + at, i32x4.max_u(i32x4.max_u(inFirst, inSecond), mayBeFurther));
   }
-  for (let at = unsure, listEnd = listUnsure(found, count, unsure); at < listEnd; at += 4) {
-    setItem(found, load<i32>(at), furtherRow(table, u32(item(hashes, load<i32>(at)))));
-  }
+  lookFurther(table, hashes, found, unsure, listUnsure(found, count, unsure));
   if (isFar) touchRows(found, count, table.stride, !listAbsent, unsure);
   for (let at: usize = 0; listAbsent && at < end; at += 16)
     v128.store(found + at, i32x4.max_u(v128.load(found + at), unsureRows));
@@ -248,8 +273,16 @@ export function addGroups(table: Table, first: usize, starts: usize, hashes: usi
   }
 }
 
+/** For a table that only this thread uses. A free slot is moved like any other, to save a branch, and changes nothing. */
 export function moveSlots(table: Table, from: usize, end: usize): void {
-  for (let slot = from; slot < end; slot += 8) if (load<u64>(slot)) addSlot(table, load<u64>(slot));
+  const mask = offsetMask(table);
+  for (let slot = from; slot < end; slot += 8) {
+    const value = load<u64>(slot);
+    let offset = homeOffset(u32(value), table.multiplier, table.shift);
+    offset += usize(load<u64>(table.slots + offset) !== 0) << 3;
+    while ((load<u64>(table.slots + offset) !== 0) & (value !== 0)) offset = (offset + 8) & mask;
+    store<u64>(table.slots + offset, load<u64>(table.slots + offset) | value);
+  }
 }
 
 /** Lists the rows in some slots, and returns their count. */

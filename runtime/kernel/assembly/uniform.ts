@@ -23,7 +23,7 @@ function pairsOf(digits: v128, tens: v128): v128 {
 
 /** Numbers of up to 15 digits, all with `scale` of them after the point, two at a time. */
 // @inline
-export function decodeUniformNumbers(column: Column, first: i32, count: i32, scale: i32, isDecimal: bool): i32 {
+function decodePairs(column: Column, first: i32, count: i32, scale: i32, isDecimal: bool, isSigned: bool): i32 {
   const positions = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   const point = scale > 0 ? 15 - scale : 16;
   const atPoint = i8x16.eq(positions, i8x16.splat(i8(point)));
@@ -49,8 +49,8 @@ export function decodeUniformNumbers(column: Column, first: i32, count: i32, sca
   for (; i < count - 1; i += 2, starts += 2 * startStep, ends += 2 * endStep, cell += 2 * stride) {
     const endA = load<usize>(ends);
     const endB = load<usize>(ends + endStep);
-    const signA = -i32(load<u8>(load<usize>(starts), 1) === MINUS);
-    const signB = -i32(load<u8>(load<usize>(starts + startStep), 1) === MINUS);
+    const signA = isSigned ? -i32(load<u8>(load<usize>(starts), 1) === MINUS) : 0;
+    const signB = isSigned ? -i32(load<u8>(load<usize>(starts + startStep), 1) === MINUS) : 0;
     const lengthA = endA - load<usize>(starts) - 1 + signA;
     const lengthB = endB - load<usize>(starts + startStep) - 1 + signB;
     if (lengthA - shortest > slack) break;
@@ -68,7 +68,7 @@ export function decodeUniformNumbers(column: Column, first: i32, count: i32, sca
     );
     const sizes = i32x4.dot_i16x8_s(fours, tenThousands);
     const signs = i64x2.replace_lane(i64x2.splat(signA), 1, signB);
-    const eights = i32x4.sub(v128.xor(sizes, signs), signs);
+    const eights = isSigned ? i32x4.sub(v128.xor(sizes, signs), signs) : sizes;
     const high = f64x2.convert_low_i32x4_s(i32x4.shuffle(eights, eights, 0, 2, 0, 2));
     const low = f64x2.convert_low_i32x4_s(i32x4.shuffle(eights, eights, 1, 3, 1, 3));
     const values = f64x2.add(f64x2.mul(high, hundredMillion), low);
@@ -80,6 +80,13 @@ export function decodeUniformNumbers(column: Column, first: i32, count: i32, sca
     }
   }
   return i;
+}
+
+/** Most columns have no signs, so none is looked for until one is met. */
+// @inline
+export function decodeUniformNumbers(column: Column, first: i32, count: i32, scale: i32, isDecimal: bool): i32 {
+  const signed = decodePairs(column, first, count, scale, isDecimal, false);
+  return decodePairs(column, signed, count, scale, isDecimal, true);
 }
 
 /** Dates, or date-times to the second, with the same marks between their parts as the one at `first`. */
