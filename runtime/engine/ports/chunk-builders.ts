@@ -3,20 +3,11 @@ import type { Scalar } from '../../../dsl/records.js';
 import { Decimal, Instant, PlainDate, PlainDateTime } from '../../../dsl/values/index.js';
 import { optionsOfDelimited } from '../../formats/delimited/dialect.js';
 import { DelimitedFormatter } from '../../formats/delimited/formatter.js';
-import type { Address } from '../../kernel/kernel.js';
 import type { ExportPort } from '../../plan/plan.js';
 import { slotOf, type Layout } from '../rows/layout.js';
-import type { Chunk } from '../tasks/protocol.js';
 import type { Task } from '../tasks/task.js';
-import type { KernelFormat, RowFormatter } from './kernel-format.js';
+import type { ChunkBuilder, KernelFormat, RowFormatter } from './kernel-format.js';
 import { explainFailure, type Options } from './port-code.js';
-
-/** Collects rows into one chunk. */
-export interface ChunkBuilder {
-  /** Returns about how many bytes they take. */
-  add(rows: Address, count: number): number;
-  finish(): Omit<Chunk, 'name'>;
-}
 
 const CELL_BYTES = 16;
 
@@ -46,16 +37,26 @@ export function chunkBuilders(
     };
   }
 
-  const { heap } = task;
-  const slots = port.columns.map((name) => slotOf(layout, name));
-  const encode = (columns: Scalar[][], count: number): unknown => {
-    if (!encoding.encode) return columns.map((column) => column.map(withoutClass));
+  const explained = <T>(action: () => T): T => {
     try {
-      return encoding.encode({ columns, count }, context);
+      return action();
     } catch (error) {
       throw explainFailure(`The output '${port.name}'`, error, task.code);
     }
   };
+  if (encoding.chunkBuilder) {
+    return () => {
+      const { add, finish } = encoding.chunkBuilder!(task, layout, context);
+      return { add: (rows, count) => explained(() => add(rows, count)), finish };
+    };
+  }
+
+  const { heap } = task;
+  const slots = port.columns.map((name) => slotOf(layout, name));
+  const encode = (columns: Scalar[][], count: number): unknown =>
+    encoding.encode
+      ? explained(() => encoding.encode!({ columns, count }, context))
+      : columns.map((column) => column.map(withoutClass));
   return () => {
     const columns = slots.map((): Scalar[] => []);
     let records = 0;

@@ -10,6 +10,7 @@ import type { Output, OutputResult, PendingExport, ReportEvent } from '../api.js
 import { recordsOf } from '../ports/chunk-builders.js';
 import { ControlTotals } from '../ports/control-totals.js';
 import { contextOf, explainFailure } from '../ports/port-code.js';
+import type { KernelFormat } from '../ports/kernel-format.js';
 import type { AnyExporter, AnyFormat, Options } from '../ports/port-code.js';
 import { exportedFields, fixedNameOf } from '../ports/route.js';
 import { LocalTargetFile } from '../ports/target-file.js';
@@ -51,7 +52,7 @@ export class ChunkedExport implements OpenExport {
   constructor(
     private readonly host: PortHost,
     private readonly port: ExportPort,
-    private readonly definition: AnyFormat | AnyExporter,
+    private readonly definition: (AnyFormat | AnyExporter) & KernelFormat<Options>,
     private readonly output: (Output & { kind: 'files' }) | undefined,
   ) {
     const { setting, code, signal, files } = host;
@@ -154,10 +155,10 @@ export class ChunkedExport implements OpenExport {
   }
 
   private async write(name: string, content: unknown): Promise<void> {
-    const { encode, delimited } = this.definition;
+    const { encode, delimited, chunkBuilder } = this.definition;
     const { writer } = (this.current ??= await this.open(name));
     this.host.signal.throwIfAborted();
-    await writer.write(encode || delimited ? content : recordsOf(content, this.context.fields));
+    await writer.write(encode || delimited || chunkBuilder ? content : recordsOf(content, this.context.fields));
   }
 
   private async open(name: string): Promise<NonNullable<typeof this.current>> {

@@ -1,10 +1,15 @@
-// Turns columns into Parquet's plain encoding, on any thread.
+// Turns rows into columns in Parquet's plain encoding, on any thread.
 import type { writeMetadata } from 'hyparquet-writer/src/metadata.js';
-import type { ParquetOptions, PortField } from '../../../dsl/io/index.js';
-import type { Scalar } from '../../../dsl/records.js';
+import type { ParquetOptions, PortContext, PortField } from '../../../dsl/io/index.js';
 import { toEpochDay } from '../../../dsl/values/calendar.js';
 import { dateOf, MICROS_PER_DAY, timeOf, type Timestamp } from '../../../dsl/values/clock.js';
-import type { Decimal, PlainDate } from '../../../dsl/values/index.js';
+import type { Decimal, FieldValue, PlainDate } from '../../../dsl/values/index.js';
+import type { Heap } from '../../engine/memory/heap.js';
+import type { ChunkBuilder } from '../../engine/ports/kernel-format.js';
+import { slotOf, type Layout, type Slot } from '../../engine/rows/layout.js';
+import type { Task } from '../../engine/tasks/task.js';
+import { NULL_WORD, REFERENCE_WORD } from '../../kernel/abi.js';
+import type { Address } from '../../kernel/kernel.js';
 import { ByteBuilder } from '../byte-builder.js';
 import { CellError } from '../cells/index.js';
 import { whileWriting } from '../named-columns.js';
@@ -54,25 +59,81 @@ export function elementOf({ name, column, type, nullable }: PortField, options: 
   }
 }
 
-export function encodeColumn(values: readonly Scalar[], field: PortField, options: ParquetOptions): PlainColumn {
-  const out = new ByteBuilder(WIDEST_VALUE * (values.length + 1));
-  const ends = new Uint32Array(values.length);
-  const add = field.type === 'decimal' ? decimalWriter(elementOf(field, options)) : WRITERS[field.type];
-  let row = 0;
-  try {
-    for (; row < values.length; row++) {
-      out.reserve(WIDEST_VALUE);
-      if (values[row] !== null) add(out, values[row] as never);
-      ends[row] = out.length;
-    }
-  } catch (error) {
-    throw whileWriting(error, field, values[row]);
+export function plainColumns(
+  { heap }: Task,
+  layout: Layout,
+  { fields, options }: PortContext<ParquetOptions>,
+): ChunkBuilder {
+  const columns = fields.map((field) => new ColumnEncoder(heap, slotOf(layout, field.name), field, options));
+  let bytes = 0;
+  return {
+    add(rows, count) {
+      const before = bytes;
+      bytes = columns.reduce((sum, column) => sum + column.add(rows, count), 0);
+      return bytes - before;
+    },
+    finish: () => ({ content: columns.map((column) => column.finish()), bytes }),
+  };
+}
+
+class ColumnEncoder {
+  private readonly out = new ByteBuilder(WIDEST_VALUE);
+  private readonly ends = new ByteBuilder(4);
+  private readonly write: ValueWriter | undefined;
+
+  constructor(
+    private readonly heap: Heap,
+    private readonly slot: Slot,
+    private readonly field: PortField,
+    options: ParquetOptions,
+  ) {
+    const { type } = field;
+    if (type !== 'string') this.write = type === 'decimal' ? decimalWriter(elementOf(field, options)) : WRITERS[type];
   }
-  return { bytes: out.finish(), ends };
+
+  /** Returns the column's size so far. */
+  add(rows: Address, count: number): number {
+    const { heap, out, ends, write } = this;
+    const { type, offset } = this.slot;
+    const { read } = heap.cells[type];
+    ends.reserve(4 * count);
+    let value: FieldValue | null = null;
+    try {
+      for (let i = 0; i < count; i++) {
+        const cell = heap.item(rows, i) + offset;
+        out.reserve(4 + WIDEST_VALUE);
+        if (!write) addText(out, heap, cell);
+        else if ((value = read(cell)) !== null) write(out, value as never);
+        ends.view.setUint32((ends.length += 4) - 4, out.length, true);
+      }
+    } catch (error) {
+      throw whileWriting(error, this.field, value);
+    }
+    return out.length + ends.length;
+  }
+
+  finish(): PlainColumn {
+    return { bytes: this.out.finish(), ends: new Uint32Array(this.ends.finish().buffer) };
+  }
 }
 
 /** There is room for `WIDEST_VALUE` bytes. */
 type ValueWriter = (out: ByteBuilder, value: never) => void;
+
+/** Text is UTF-8 in its cell already. There is room for a length and a whole cell. */
+function addText(out: ByteBuilder, { i32, bytes }: Heap, cell: Address): void {
+  const word = cell >> 2;
+  const last = i32[word + 3];
+  if (last === NULL_WORD) return;
+  const length = last === REFERENCE_WORD ? i32[word + 1] : last >> 24;
+  out.view.setUint32(out.length, length, true);
+  out.length += 4;
+  if (last === REFERENCE_WORD) {
+    out.reserve(length);
+    bytes.copy(out.bytes, out.length, i32[word], i32[word] + length);
+  } else for (let i = 0; i < 4; i++) out.view.setInt32(out.length + 4 * i, i32[word + i], true);
+  out.length += length;
+}
 
 function addInt64(out: ByteBuilder, value: number | bigint): void {
   if (typeof value === 'bigint') out.view.setBigInt64(out.length, value, true);
@@ -90,12 +151,7 @@ function addTimestamp(out: ByteBuilder, value: Timestamp): void {
   addInt64(out, Number.isSafeInteger(micros) ? micros : BigInt(midnight) + BigInt(timeOf(value)));
 }
 
-const WRITERS: Record<Exclude<PortField['type'], 'decimal'>, ValueWriter> = {
-  string(out, value: string) {
-    const start = (out.length += 4);
-    out.addText(value);
-    out.view.setUint32(start - 4, out.length - start, true);
-  },
+const WRITERS: Record<Exclude<PortField['type'], 'decimal' | 'string'>, ValueWriter> = {
   int: addInt64,
   bigint: addInt64,
   number: (out, value: number) => out.view.setFloat64((out.length += 8) - 8, value, true),

@@ -1,13 +1,15 @@
 import type { FileFormat, ParquetOptions } from '../../../dsl/io/index.js';
-import { encodeColumn, type PlainColumn } from './encode.js';
+import type { KernelFormat } from '../../engine/ports/kernel-format.js';
+import { plainColumns, type PlainColumn } from './encode.js';
 import { readRowGroup, rowGroupsOf, type RowGroupPart } from './read.js';
 import { openParquet } from './write.js';
 
-export const parquetFormat: FileFormat<ParquetOptions, RowGroupPart, readonly PlainColumn[]> = {
+export const parquetFormat: FileFormat<ParquetOptions, RowGroupPart, readonly PlainColumn[]> &
+  KernelFormat<ParquetOptions> = {
   name: 'parquet',
   skipsUnusedFields: true,
   split: (file, { fields }) => rowGroupsOf(file, fields),
   read: (file, part, intake, { fields }) => readRowGroup(file, part, intake, fields),
-  encode: ({ columns }, { fields, options }) => columns.map((values, i) => encodeColumn(values, fields[i], options)),
+  chunkBuilder: plainColumns,
   open: openParquet,
 };
