@@ -24,16 +24,7 @@ export {
   keepReference,
 } from './rows';
 export { classifyRows, sortRows } from './sort';
-export {
-  addGroups,
-  clearNullMatches,
-  findOrAddRows,
-  findRows,
-  hasNull,
-  listEntries,
-  moveSlots,
-  touchedSum,
-} from './table';
+export { addGroups, clearNullMatches, findOrAddRows, findRows, hasNull, listEntries, moveSlots } from './table';
 export {
   asciiCodeAt,
   changeCase,
@@ -59,3 +50,4 @@ export {
   quotedLineBreaks,
   regularRecords,
 } from './tokenize';
+export { touchedSum } from './touch';

@@ -68,6 +68,8 @@ const FAILURES = {
   'duplicate masters': {
     methods: joinBy('row.n = master.n;'),
     flow: JOINED,
+    // Only one record has the key, since a join by partitions meets a key's records in no fixed order.
+    rows: 'k1:1 k2:2 k3:3 k4:4 k5:5',
     masters: 'k1:1 k4:1 k4:2',
     says: [
       "2 Item masters have the key { key: 'k4' }",
