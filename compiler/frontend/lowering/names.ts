@@ -30,7 +30,10 @@ export function lowerName(scope: Scope, node: ts.Expression): Expression | undef
   }
   const path = pathOf(scope, node);
   if (path !== undefined) return lowerGlobal(path);
-  const isAccess = ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node);
+  // In `Level[Level.High]`, the member is only the key.
+  const isAccess =
+    ts.isPropertyAccessExpression(node) ||
+    (ts.isElementAccessExpression(node) && ts.isStringLiteralLike(node.argumentExpression));
   if (isAccess && (variableAt(scope.checker, unwrap(node.expression))?.flags ?? 0) & ts.SymbolFlags.Enum) {
     const declaration = scope.checker.getSymbolAtLocation(
       ts.isPropertyAccessExpression(node) ? node.name : node.argumentExpression,

@@ -134,6 +134,7 @@ export const ORDINARY = {
 // prettier-ignore
 export const AWKWARD = {
   Int: [
+    'Level[Level.High].length', 'Level["High"] + r.i',
     'Decimal.of(r.s).sign', 'PlainDate.from(`${r.day}`.replaceAll("-", "/")).day', 'PlainDate.from(`${r.time}`).day', 'PlainDateTime.from(`${r.at}`).day',
     'Instant.from(`${r.time}`).epochMilliseconds', 'PlainDate.from(`${r.day.year}-02-29`).day', 'r.s.padStart(r.x % 99).length',
     'r.x', 'r.i / r.j', 'r.iN! + 1', 'r.d.toInt()', 'r.sN!.length', 'factorial(r.i % 6)', 'r.s as unknown as number',
