@@ -1,11 +1,12 @@
 import ts from 'typescript';
-import { Call, enter, frameFor, walkBody } from './calls.js';
+import { Call, enter, frameFor, implicitCall, walkBody } from './calls.js';
 import { closure, evaluate } from './expressions.js';
 import { Context, Frame } from './frames.js';
 import { ANY, cached, type Cell, type Key, type Member, NOTHING, SCALAR, type Value } from './heap.js';
 import { read } from './members.js';
 import { walk } from './statements.js';
 import { baseOf, decoratorsOf, foreignDecoratorsOf, hasModifier, nameOf, parametersOf } from './syntax.js';
+import { variableOf } from './variables.js';
 
 const keyOf = (member: ts.ClassElement): Key => nameOf(member.name) ?? ANY;
 const isStatic = (member: ts.ClassElement): boolean => hasModifier(member, ts.ModifierFlags.Static);
@@ -30,7 +31,9 @@ export function defineClass(frame: Frame, node: ts.ClassLikeDeclaration): Value 
     made.prototype.include(evaluate(frame, base));
     prototype.prototype.include(read(site, made.prototype, 'prototype'));
   }
-  decorate(frame, node, made.alone);
+  decorate(frame, node, made.alone).each((replacement) => {
+    if (replacement.kind === 'class' || replacement.kind === 'function') variableOf(frame, node).add(replacement);
+  });
   for (const member of node.members) {
     const holder = isStatic(member) ? made : prototype;
     if (member.name && ts.isComputedPropertyName(member.name)) evaluate(frame, member.name.expression);
@@ -48,7 +51,7 @@ export function defineClass(frame: Frame, node: ts.ClassLikeDeclaration): Value 
   return made;
 }
 
-/** Returns what the method may be once its decorators have run. Sumida's own change nothing. */
+/** Returns what the method or class may be once its decorators have run. Sumida's own change nothing. */
 function decorate(frame: Frame, node: ts.Node, target: Cell, method?: Value): Cell {
   const foreign = foreignDecoratorsOf(frame.world.checker, node);
   const descriptor = frame.at(node).make('object', 'descriptor');
@@ -59,7 +62,11 @@ function decorate(frame: Frame, node: ts.Node, target: Cell, method?: Value): Ce
     if (!foreign.includes(decorator)) continue;
     const site = frame.at(decorator);
     const replacement = new Call(site, NOTHING.alone, [target, SCALAR.alone, descriptor.alone]).to(decorators);
-    replacement.each((value) => value.kind === 'object' && versions.include(value.field('value')));
+    replacement.each((value) => {
+      if (value.kind === 'object')
+        versions.include(value.field('value'), implicitCall(site, 'get', value.field('get'), NOTHING.alone));
+      else if (value.kind === 'class' || value.kind === 'function') versions.add(value);
+    });
     decorators.each(({ kind }) => kind !== 'function' && versions.add(site.make('foreign')));
   }
   return versions;

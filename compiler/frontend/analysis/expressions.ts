@@ -1,7 +1,7 @@
 import ts from 'typescript';
 import { Call } from './calls.js';
 import { defineClass, superOf } from './classes.js';
-import type { Frame } from './frames.js';
+import type { Frame, Site } from './frames.js';
 import { ANY, cached, Cell, type Key, NOTHING, SCALAR, union, type Value } from './heap.js';
 import { escape, inspect } from './library.js';
 import { collect, compare, eachKey, elementAt, iterate, read, touchFields, tupleOf, write } from './members.js';
@@ -61,7 +61,7 @@ export function evaluate(frame: Frame, wrapped: ts.Expression): Cell {
   if (ts.isRegularExpressionLiteral(node)) return site.make('regexp', '', node.text.split('/').at(-1)).alone;
   if (ts.isTaggedTemplateExpression(node)) {
     const spans = ts.isTemplateExpression(node.template) ? node.template.templateSpans : [];
-    return call(frame, node, node.tag, [undefined, ...spans.map(({ expression }) => expression)]);
+    return call(frame, node, node.tag, [node.template, ...spans.map(({ expression }) => expression)]);
   }
   if (ts.isYieldExpression(node)) {
     const values = node.expression ? evaluate(frame, node.expression) : NOTHING.alone;
@@ -142,16 +142,22 @@ function spreadOrValue(frame: Frame, node: ts.Expression): Cell {
   return ts.isSpreadElement(node) ? iterate(frame.at(node), evaluate(frame, node.expression)) : evaluate(frame, node);
 }
 
-function call(
-  frame: Frame,
-  node: ts.Node,
-  callee: ts.Expression,
-  given: readonly (ts.Expression | undefined)[] = [],
-): Cell {
+/** What a template's tag gets first. */
+function templateStrings(site: Site): Cell {
+  const strings = collect(site, SCALAR.alone);
+  strings.field('raw').add(collect(site, SCALAR.alone, 'array', 'raw'));
+  return strings.alone;
+}
+
+function call(frame: Frame, node: ts.Node, callee: ts.Expression, given: readonly ts.Expression[] = []): Cell {
   const target = referenceTo(frame, unwrap(callee));
   const callees = target.get();
-  const values = given.map((argument) => (argument ? spreadOrValue(frame, argument) : SCALAR.alone));
-  const spread = given.findIndex((argument) => argument && ts.isSpreadElement(argument));
+  const values = given.map((argument) =>
+    ts.isTaggedTemplateExpression(argument.parent)
+      ? templateStrings(frame.at(argument))
+      : spreadOrValue(frame, argument),
+  );
+  const spread = given.findIndex(ts.isSpreadElement);
   const [positional, rest] = spread < 0 ? [values] : [values.slice(0, spread), union(...values.slice(spread))];
   const isNew = ts.isNewExpression(node);
   return new Call(frame.at(node), isNew ? NOTHING.alone : target.self, positional, rest, isNew).to(callees);

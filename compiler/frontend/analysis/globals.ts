@@ -7,6 +7,7 @@ import {
   collect,
   compare,
   eachHolder,
+  eachKey,
   elementAt,
   isSetter,
   iterate,
@@ -33,6 +34,7 @@ export function callGlobal(call: Call, callee: Value): void {
   const known = isBatchContext(callee) ? batchArgument : KNOWN.get(path);
   if (known) return void call.result.include(known(call));
   if (READ_ONLY.test(path) || path.startsWith('sumida:Shared.')) return callOnScalar(call);
+  if (/^(Object|Reflect)\.defineProperty$/.test(path)) defineOnPrototype(call);
   if (WRITES_FIRST_ARGUMENT.test(path)) write(site, call.argument(0), ANY, escape(site, call.argumentsFrom(1)));
   if (path === 'eval') escape(site, ...site.frame.enclosing.flatMap(({ scope, self }) => [scope.contents, self]));
   if (path.startsWith('sumida:') && !site.frame.context.atRunTime) {
@@ -41,6 +43,15 @@ export function callGlobal(call: Call, callee: Value): void {
     escape(background.at(site.node), call.argumentsFrom(0));
   }
   callLibrary(call, callee);
+}
+
+/** A built-in type's new member is found by its name, whichever object it is asked of. */
+function defineOnPrototype(call: Call): void {
+  const { site } = call;
+  call.argument(0).each((target) => {
+    if (target.kind !== 'global') return;
+    eachKey(site, call.argument(1), (key) => write(site, target.alone, key, read(site, call.argument(2), 'value')));
+  });
 }
 
 /** `new Set(items)` makes its own object; `super(items)` fills the one under construction. */
@@ -144,8 +155,9 @@ const KNOWN = new Map<string, (call: Call) => Cell>(
         .alone,
     'Object.fromEntries': ({ site, positional, rest }) => {
       const entries = iterate(site, union(...positional, rest ?? NOTHING.alone));
-      site.make('object').field(ANY).include(partsOfEntries(site, entries)[1]!);
-      return site.make('object').alone;
+      const [keys, values] = partsOfEntries(site, entries);
+      inspect(site, keys);
+      return collect(site, values, 'object').alone;
     },
     'Object.create': (call) => {
       const made = call.site.make('object');
@@ -155,7 +167,11 @@ const KNOWN = new Map<string, (call: Call) => Cell>(
     },
     'Object.groupBy': grouped('object'),
     'Map.groupBy': grouped('map'),
-    'Array Array.of': (call) => collect(call.site, call.argumentsFrom(0)).alone,
+    'Array Array.of': (call) => {
+      // `super(...items)` fills the object under construction.
+      call.self.each((made) => made.kind === 'object' && made.field(ANY).include(call.argumentsFrom(0)));
+      return collect(call.site, call.argumentsFrom(0)).alone;
+    },
     'Array.from': (call) => {
       const items = union(iterate(call.site, call.argument(0)), NOTHING.alone);
       call.argument(0).each((source) => source.kind === 'object' && items.include(source.field(ANY)));

@@ -1,9 +1,9 @@
 import ts from 'typescript';
 import { Call, implicitCall, qualifiedName } from './calls.js';
 import type { Site } from './frames.js';
-import { ANY, Cell, NOTHING, SCALAR, union, type Value } from './heap.js';
+import { ANY, Cell, type Kind, NOTHING, SCALAR, union, type Value } from './heap.js';
 import { collect, isGetter, read } from './members.js';
-import { callNative, isCollectionMethod } from './natives.js';
+import { callNative, isCollectionMethod, MAP_KEYS } from './natives.js';
 import { decoratorsOf, isScalarType, nameOf, sumidaDecoratorName } from './syntax.js';
 
 const CONVERSIONS = ['toString', 'valueOf', 'toJSON', 'Symbol.toPrimitive', 'Symbol.dispose'];
@@ -53,9 +53,7 @@ function exploit(site: Site, value: Value, pool: Cell): void {
   value.input?.lose();
   site.noteRead(value, ANY);
   if (value.kind === 'foreign') return void pool.include(heldFor(site, value));
-  // It may be given fields, or have its elements moved.
-  if (value.kind === 'object') value.field(ANY).add(SCALAR);
-  if (value.kind === 'array') value.field(ANY).include(value.contents, SCALAR.alone);
+  if (FILLABLE.has(value.kind)) fill(site, value);
   if (value.kind === 'bound' || value.kind === 'function') {
     pool.include(new Call(site, pool, [], pool).to(value.alone));
     if (value.kind === 'bound') return;
@@ -63,7 +61,24 @@ function exploit(site: Site, value: Value, pool: Cell): void {
     for (const { scope } of value.frame!.enclosing) scope.contents.each((captured) => captured.input?.lose());
   }
   if (value.kind === 'class') pool.include(new Call(site, NOTHING.alone, [], pool, true).to(value.alone));
-  pool.include(value.contents, value.copies, value.prototype);
+  value.contents.each((held) => (held.kind === 'foreign' && held.name === ADDED) || pool.add(held));
+  pool.include(value.copies, value.prototype);
+}
+
+/** Names what a package adds at run time. It is never taken to be a package's result, which the caller may change. */
+const ADDED = 'added';
+const FILLABLE = new Set<Kind>(['object', 'array', 'set', 'map', 'class', 'function']);
+
+/**
+ * A package may add to what it is given, or move its elements. While modules load, it may add anything that it has, as
+ * `merge(settings, defaults)` does. Later it adds only things of its own, or all that it is given would count as kept.
+ */
+function fill(site: Site, holder: Value): void {
+  const own = site.frame.context.atRunTime ? site.make('foreign', ADDED, ADDED) : site.make('foreign');
+  const added = union(SCALAR.alone, own.alone);
+  holder.field(ANY).include(added);
+  if (holder.kind === 'array') holder.field(ANY).include(holder.contents);
+  if (holder.kind === 'map') holder.field(MAP_KEYS).include(added);
 }
 
 export const isBatchContext = ({ kind, name }: Value): boolean =>
@@ -110,8 +125,10 @@ function resultType({ site, depth }: Call): ts.Type | undefined {
 
 /** A result that shares nothing with the arguments, such as that of `split` or `JSON.parse`. */
 function freshResult(call: Call): Cell {
-  const element = resultType(call)?.getNonNullableType().getNumberIndexType();
-  const isList = element && isScalarType(call.site.world.checker, element);
+  const type = resultType(call)?.getNonNullableType();
+  const element = type?.getNumberIndexType();
+  // A match has objects beside its elements.
+  const isList = element && isScalarType(call.site.world.checker, element) && !type?.getProperty('groups');
   return isList ? collect(call.site, SCALAR.alone).alone : call.site.make('foreign').alone;
 }
 
@@ -143,6 +160,8 @@ export function callOnScalar(call: Call): void {
 
 /** Of the platform's other objects, such as a `Date`, a `Buffer` or a hash. */
 const MUTATORS = /^((set|write|swap)([A-Z\d]\w*)?|fill|append|delete|sort|reverse|update)$/;
+/** What these return may be the object itself, or its very bytes. */
+const SHARING = /^(subarray|valueOf)$/;
 const COLLECTION_TYPES = /(Array|Map|Set|Iterator|Generator)$/;
 
 /** A call into a package, or of a method of something that a package made. */
@@ -197,6 +216,7 @@ function callBuiltInMethod(call: Call, { expression }: ts.CallExpression, declar
   const isOfCollection = isCollectionMethod(name) && (type === undefined || COLLECTION_TYPES.test(type));
   call.self.each((receiver) => {
     if (receiver.kind !== 'foreign' && receiver.kind !== 'global') return;
+    if (SHARING.test(name)) call.result.add(receiver);
     if (isOfCollection) callNative(call, receiver, name);
     else if (receiver.kind === 'foreign' && MUTATORS.test(name))
       site.noteWrite(receiver, ANY, declaration && call.self);

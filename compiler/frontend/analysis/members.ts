@@ -7,6 +7,7 @@ import { ANY, Cell, type Key, NOTHING, SCALAR, union, type Value } from './heap.
 import type { Input } from './input.js';
 import { inspect } from './library.js';
 import { isCollectionMethod, isNativeMethod, MAP_KEYS, resume } from './natives.js';
+import type { World } from './world.js';
 
 /** Calls `use` with each key that `names` may give. */
 export function eachKey(site: Site, names: Cell, use: (key: Key) => void): void {
@@ -49,11 +50,15 @@ export function read(site: Site, objects: Cell, key: Key, self = objects): Cell 
   };
   eachHolder(objects, key, (holder, isCopied) => {
     if (holder.kind === 'nothing') return;
+    for (const cell of addedToPrototype(site.world, holder, key)) cell.each(take);
     if (holder.kind === 'scalar') return void (isForCollectionsOnly(key) || result.add(SCALAR));
     if (typeof key === 'string' && isNativeMethod(holder, key)) return result.add(site.world.native(key));
+    if (key === 'valueOf') result.add(site.world.native(key));
     if (!isCopied) site.noteRead(holder, key === 'length' || key === 'size' ? lengthKey(holder, key) : key);
     if (holder.input) return readInput(site, holder, holder.input, key).each(take);
     if (key === 'constructor') result.add(site.world.constructors.get(holder) ?? NOTHING);
+    if (key === 'prototype' && holder.kind === 'function')
+      holder.field(key).add(holder.frame!.at(holder.node!).make('object', 'prototype'));
     if (isBuiltIn(holder, key)) result.add(SCALAR);
     if (holder.kind === 'global') result.add(site.world.memberOfGlobal(holder, key));
     if (holder.kind === 'foreign') return void result.include(holder.alone, holder.contents);
@@ -68,9 +73,16 @@ export function read(site: Site, objects: Cell, key: Key, self = objects): Cell 
   return result;
 }
 
+/** What the project may have added to a built-in type, as with `Array.prototype.total = …`. */
+function addedToPrototype(world: World, { kind }: Value, key: Key): Cell[] {
+  if (!world.mentionsPrototypes || typeof key !== 'string' || kind === 'object' || kind === 'record') return [];
+  return [world.prototypeAdditions.field(key)];
+}
+
 const isBuiltIn = ({ kind }: Value, key: Key): boolean =>
   kind === 'class' ? key === 'name' : kind === 'object' && (key === 'toString' || key === 'toLocaleString');
 
+/** No scalar has these, so whatever may be a collection or an object must never be given as just `SCALAR`. */
 const isForCollectionsOnly = (key: Key): boolean =>
   typeof key === 'string' &&
   isCollectionMethod(key) &&
@@ -114,6 +126,8 @@ export function write(site: Site, objects: Cell, key: Key, values: Cell, source?
   objects.each((object) => {
     if (object.isPrimitive) return;
     site.noteWrite(object, key, objects);
+    if (object.kind === 'global' && object.name!.endsWith('.prototype'))
+      site.world.prototypeAdditions.field(key).include(values);
     const { input } = object;
     (key === '__proto__' ? object.prototype : object.field(key)).include(values);
     if (!input) return;
@@ -162,7 +176,12 @@ export function iterate(site: Site, iterables: Cell, purpose = ''): Cell {
 }
 
 /** A new collection of these elements. */
-export function collect(site: Site, elements: Cell, kind: 'array' | 'iterator' = 'array', purpose = ''): Value {
+export function collect(
+  site: Site,
+  elements: Cell,
+  kind: 'array' | 'iterator' | 'object' = 'array',
+  purpose = '',
+): Value {
   const collection = site.make(kind, purpose);
   collection.field(ANY).include(elements);
   return collection;

@@ -48,7 +48,7 @@ const reduce: Method = (call, items, receiver) => {
   return total.include(call.callBack(call.argument(0), NOTHING.alone, [total, items, SCALAR.alone, receiver.alone]));
 };
 const join: Method = (call, items) => {
-  inspect(call.site, items);
+  inspect(call.site, items, call.argumentsFrom(0));
   return SCALAR.alone;
 };
 
@@ -161,6 +161,7 @@ function resultOf(call: Call, receiver: Value, name: string): Cell {
   const { site } = call;
   const { kind, input } = receiver;
   if (OF_FUNCTIONS.test(name)) return callIndirectly(call, receiver, name);
+  if (name === 'valueOf') return receiver.alone;
   if (kind === 'result' && name === 'add') {
     input!.added.include(call.argument(0));
     deliver(site, call.argument(0), input!.position);

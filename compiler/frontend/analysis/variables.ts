@@ -2,6 +2,7 @@ import ts from 'typescript';
 import { assignmentsOf, reaching } from './assignments.js';
 import type { Frame, Site } from './frames.js';
 import { ANY, cached, type Cell, NOTHING, SCALAR, union, Value } from './heap.js';
+import { collect } from './members.js';
 import { functionAround, withoutAlias } from './syntax.js';
 
 /** The scope that holds the variable, as seen from `frame`. All modules share one. */
@@ -13,6 +14,17 @@ function scopeOf(frame: Frame, declaration: ts.Node): Value {
 export const variableOf = (frame: Frame, declaration: ts.Node): Cell => scopeOf(frame, declaration).field(declaration);
 
 export function readVariable(site: Site, symbol: ts.Symbol): Cell {
+  const own = readDeclared(site, symbol);
+  const { world } = site;
+  const canMerge = symbol.flags & (ts.SymbolFlags.Class | ts.SymbolFlags.Function | ts.SymbolFlags.Enum);
+  const merged =
+    canMerge && symbol.flags & ts.SymbolFlags.ValueModule && symbol.declarations?.find(ts.isModuleDeclaration);
+  if (!merged || !world.isProjectCode(merged)) return own;
+  // A namespace of the same name adds members. Merely using the class is no use of the namespace's variables.
+  return union(own, namespaceOf(world.moduleFrame(merged.getSourceFile()).at(merged), symbol).alone);
+}
+
+function readDeclared(site: Site, symbol: ts.Symbol): Cell {
   const { frame, world } = site;
   const declaration = symbol.valueDeclaration;
   if (!declaration || !world.isProjectCode(declaration)) {
@@ -21,7 +33,8 @@ export function readVariable(site: Site, symbol: ts.Symbol): Cell {
     const home = frame.enclosing.find(({ node }) => ts.isFunctionLike(node) && !ts.isArrowFunction(node));
     return home?.scope.field('arguments') ?? NOTHING.alone;
   }
-  if (symbol.flags & ts.SymbolFlags.Enum) return SCALAR.alone;
+  if (symbol.flags & ts.SymbolFlags.EnumMember) return SCALAR.alone;
+  if (symbol.flags & ts.SymbolFlags.Enum) return collect(site, SCALAR.alone, 'object', 'enum').alone;
   if (ts.isSourceFile(declaration) || ts.isModuleDeclaration(declaration)) return namespaceOf(site, symbol).alone;
   const scope = scopeOf(frame, declaration);
   if (scope !== frame.scope) site.noteRead(scope, declaration);
@@ -53,7 +66,8 @@ function namespaceOf(site: Site, symbol: ts.Symbol): Value {
   const namespace = cached(namespaces, symbol, () => new Value('object'));
   for (const exported of isNew ? checker.getExportsOfModule(symbol) : []) {
     const variable = withoutAlias(checker, exported);
-    if (variable.flags & ts.SymbolFlags.Value) namespace.field(exported.name).include(readVariable(site, variable));
+    if (variable.flags & ts.SymbolFlags.Value & ~ts.SymbolFlags.ClassMember)
+      namespace.field(exported.name).include(readVariable(site, variable));
   }
   return namespace;
 }

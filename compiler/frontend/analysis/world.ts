@@ -25,6 +25,10 @@ export class World {
   /** The instances of operator classes, each with its class. */
   readonly operators = new Map<Value, Value>();
   readonly sharedPrototype = new Value('global', 'sumida:Shared.prototype');
+  /** What the project puts on the prototypes of types that are not its own, by name. */
+  readonly prototypeAdditions = new Value('object');
+  /** Without this, there is no need to look for them. */
+  readonly mentionsPrototypes: boolean;
   readonly sharedInitialisers = new Map<Value, Frame>();
   /** The functions that something calls. */
   readonly reached = new Set<ts.Node>();
@@ -58,6 +62,7 @@ export class World {
   ) {
     this.checker = program.getTypeChecker();
     this.files = this.loadedFiles();
+    this.mentionsPrototypes = this.files.some(({ text }) => /\bprototype\b/.test(text));
     this.budget = new Budget(this.files.reduce((sum, { text }) => sum + text.length, 0));
   }
 

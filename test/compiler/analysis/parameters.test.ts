@@ -35,6 +35,52 @@ function cases(role: keyof typeof SIGNATURES, table: [string, object, Around?][]
 const LOST = { reads: 'all', writes: 'all', kept: {} };
 const only = (reads: string, writes = '', to = '') => ({ reads, writes, to });
 
+describe('a read in code that is reached in a roundabout way', () => {
+  const QTY = '(s: Sale) => s.qty';
+  const TABLE = `const table = { a: ${QTY} };`;
+  const ROUTES = [
+    ['tag`a ${s}`;', 'const tag = (parts: TemplateStringsArray, s: Sale) => parts.map(() => s.qty);'],
+    ['tag`a ${s}`;', 'const tag = (parts: TemplateStringsArray, s: Sale) => parts.raw.map(() => s.qty);'],
+    ['table[Action.delete](s);', `enum Action { delete = "a" } ${TABLE}`],
+    ['table[Kind.A](s);', `enum Kind { A = "a" } namespace Kind { export const n = 1; } ${TABLE}`],
+    ['[Money].map((type) => type.of(s));', `class Money {} namespace Money { export const of = ${QTY}; }`],
+    ['table["a".match(/(?<filter>a)/)!.groups!.filter as "a"](s);', TABLE],
+    ['settings.tiers.map(() => s.qty);', 'const settings: any = {}; lib.use(settings);'],
+    ['tiers[0].map(() => s.qty);', 'const tiers: number[][] = []; lib.use(tiers);'],
+    ['for (const field of fields) s[field];', 'const fields = new Set<"qty">(); lib.use(fields);'],
+    ['for (const [field] of fields) s[field];', 'const fields = new Map<"qty", 1>(); lib.use(fields);'],
+    ['Rules.of(s);', 'class Rules { declare static of: (s: Sale) => number } lib.use(Rules);'],
+    [
+      '[s].total();',
+      'declare global { interface Array<T> { total(): number } } Array.prototype.total = function () { return this[0].qty; };',
+    ],
+    [
+      '([s] as any).sum();',
+      'Object.defineProperty(Array.prototype, "sum", { value(this: Sale[]) { return this[0].qty; } });',
+    ],
+    ['new Sales(s, s)[0].qty;', 'class Sales extends Array<Sale> {}'],
+    ['new (Old as any)().of(s);', `function Old() {} Old.prototype.of = ${QTY};`],
+    [
+      'new Rule().of(s);',
+      `const Swap = (_: unknown) => class { of = ${QTY}; }; @Swap class Rule { of(_: Sale) { return 0; } }`,
+    ],
+    [
+      'new Rule().of(s);',
+      `const Swap = (..._: unknown[]) => ({ get: () => ${QTY} }); class Rule { @Swap of(_: Sale) { return 0; } }`,
+    ],
+    ['([s].valueOf() as Sale[])[0].qty;', ''],
+    ['Object.fromEntries([[{ toString: () => `${s.qty}` }, 1]]);', ''],
+  ];
+  for (const [body, top] of ROUTES) {
+    const open = operator(SIGNATURES.record, body, { top });
+    it(`${body} ${top}`, () => {
+      const { analyser, owner, method } = open();
+      const [facts] = analyser.analyse(owner, method, ['record', 'result']).parameters;
+      expect(String(facts!.reads)).to.be.oneOf(['qty', 'all']);
+    });
+  }
+});
+
 describe('the fields that a method reads and writes', () => {
   cases('record', [
     ['s.qty = s.code.length;', only('code', 'qty')],

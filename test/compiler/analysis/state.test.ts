@@ -23,6 +23,9 @@ describe('a method with state', () => {
   cases(
     [
       ['s.qty = ++this.n;', 'writes instance n', members('n = 0;')],
+      ['all.seen.push(s.qty);', 'writes module all', top('const all: any = {}; lib.use(all);')],
+      ['all.next();', 'writes module n', top('let n = 0; const all: any = {}; lib.use(all, () => n++);')],
+      ['bytes.subarray(1)[0]++;', 'writes module bytes', top('const bytes = new Uint8Array(4);')],
       ['this.#seen.add(s.code);', 'writes instance #seen', members('#seen = new Set<string>();')],
       ['this.deep.a[0].n = 1;', 'writes instance deep', members('readonly deep = { a: [{ n: 0 }] };')],
       ['this.all.push(1);', 'writes instance all', members('all: number[]; constructor() { this.all = []; }')],
@@ -149,6 +152,7 @@ describe('a method without state', () => {
       expectState,
     );
   none([
+    ['lib.use(OPTIONS).setHours(0);', top('const OPTIONS = { a: 1 };')],
     ['let n = 0; const all: number[] = []; [1].forEach((x) => all.push((n += x)));'],
     ['s.qty = n + this.m + names.length;', { top: 'let n = 1;', members: 'm = 2;' }],
     ['s.qty = this.m;', members('m: number; constructor() { this.m = 2; }')],
