@@ -53,7 +53,7 @@ export class SparkCluster implements Cluster {
 
   private async connect({ jobflow, code }: Execution, usesS3: boolean): Promise<Connection> {
     if (code.kind !== 'bundle') throw new Error('Only a compiled batch can run on a cluster.');
-    const { node, memory, tinyPages, variables, environment } = this.settings.spark;
+    const { node, memory, tinyPages, variables } = this.settings.spark;
     // A jobflow that is tried again gets a new application, if the old one is what failed.
     if (!this.driver || this.driver.hasEnded) {
       this.driver = this.startDriver(basename(dirname(code.path)));
@@ -73,7 +73,7 @@ export class SparkCluster implements Cluster {
       batch,
       script: TASK_SCRIPT,
       limits: JSON.stringify({ memory, tinyPages } satisfies Limits),
-      environment: environmentFor(code.path, jobflow, variables, environment),
+      environment: environmentFor(code.path, jobflow, variables),
     };
     return { driver, program };
   }

@@ -119,6 +119,8 @@ export class SparkDriver implements Driver {
       });
     this.connected = once(server, 'connection').then(([socket]: Socket[]) => {
       server.close();
+      // Spark has read them by now, and they may hold secrets that a power cut would leave behind.
+      fs.rmSync(properties, { force: true });
       socket.on('error', () => {});
       const lines = createInterface(socket).on('error', () => {});
       lines.on('line', (line) => {

@@ -4,7 +4,14 @@ import type { S3Settings } from '../s3/settings.js';
 import type { Connection } from './cluster.js';
 import { newId, type Source } from './driver.js';
 import { type Finished, runInOrder } from './in-order.js';
-import type { JobPayload, Outlet, TaskEvent, TaskPayload, TaskReport } from './protocol.js';
+import {
+  type JobPayload,
+  NO_FINGERPRINT,
+  type Outlet,
+  type TaskEvent,
+  type TaskPayload,
+  type TaskReport,
+} from './protocol.js';
 import type { SharedFiles } from './shared-files.js';
 import type { Shuffles } from './shuffles.js';
 
@@ -32,10 +39,11 @@ interface Surroundings extends Connection {
 
 /** The jobs of one jobflow execution. */
 export class Jobs {
-  /** Whether a task has left a file in the scratch folder. */
+  /** Whether a task may have left a file in the scratch folder. */
   usedScratch = false;
   private readonly execution = newId();
   private readonly discarded: [job: number, rank: number][] = [];
+  private readonly fingerprints: [job: number, rank: number, fingerprint: number][] = [];
 
   constructor(private readonly around: Surroundings) {}
 
@@ -70,6 +78,7 @@ export class Jobs {
       outlets,
       buckets: shuffles.buckets,
       discarded: this.discarded,
+      fingerprints: this.fingerprints,
       s3,
       scratch,
     };
@@ -80,12 +89,17 @@ export class Jobs {
     };
     // A task is done again if its executor is lost. That gives the same pages, and the first report stands.
     const heard = new Set<number>();
-    for await (const { task, result } of driver.run(request, signal)) {
-      if (heard.has(task)) continue;
-      heard.add(task);
-      const report = deserialize(result) as TaskReport;
-      this.usedScratch ||= 'path' in report.events;
-      yield { job, task: tasks[task], report };
+    try {
+      for await (const { task, result } of driver.run(request, signal)) {
+        if (heard.has(task)) continue;
+        heard.add(task);
+        const report = deserialize(result) as TaskReport;
+        this.usedScratch ||= 'path' in report.events;
+        yield { job, task: tasks[task], report };
+      }
+    } finally {
+      // A task that was stopped has not said what it wrote.
+      this.usedScratch ||= heard.size < tasks.length;
     }
   }
 
@@ -98,6 +112,7 @@ export class Jobs {
     }
     if (report.failure !== undefined) return;
     workspace.phases.spilledBytes += report.spilledBytes;
+    if (report.fingerprint !== NO_FINGERPRINT) this.fingerprints.push([job, task.rank, report.fingerprint]);
     outlets.forEach((outlet: Outlet, index) => shuffles.add(job, task.rank, outlet, report.sent[index]));
     await onAccepted?.(task.rank, report);
   }

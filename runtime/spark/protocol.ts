@@ -42,6 +42,8 @@ export interface JobPayload {
   readonly buckets: number;
   /** The tasks of earlier jobs that rested on a wrong guess. Their pages are still in the shuffles. */
   readonly discarded: readonly (readonly [job: number, rank: number])[];
+  /** Those of the accepted attempts of earlier jobs, which pages that were made again must have too. */
+  readonly fingerprints: readonly (readonly [job: number, rank: number, fingerprint: number])[];
   readonly s3: S3Settings;
   /** For reports that are too many for a task's result. */
   readonly scratch: string;
@@ -69,6 +71,9 @@ export interface TaskPayload {
 
 export type TaskEvent = EngineEvent & { readonly kind: 'report' | 'reached' };
 
+/** Stands for the fingerprint of a task that ran none of the user's own code, and so cannot have varied. */
+export const NO_FINGERPRINT = 0;
+
 /** What a task says at its end. A user's failure is one too, so that Spark does not try it again. */
 export interface TaskReport {
   readonly failure?: string;
@@ -83,4 +88,6 @@ export interface TaskReport {
   readonly parts: Readonly<Record<string, SharedFile>>;
   /** For each outlet, the bytes of rows sent: in each of the exchange's partitions if to buckets, or else in all. */
   readonly sent: readonly Float64Array[];
+  /** Of those rows. */
+  readonly fingerprint: number;
 }

@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, relative } from 'node:path';
-import type { Environment } from '../config/read-config.js';
 import { BUNDLE_FILE, type Jobflow } from '../plan/plan.js';
 import { variablesIn } from '../plan/variables.js';
 
@@ -85,6 +84,16 @@ const filesIn = (folder: string): string[] =>
     return entry.isDirectory() ? filesIn(join(folder, entry.name)) : [join(folder, entry.name)];
   });
 
+/** `process.env`, or what the bundler makes of an import of it. */
+const ENV = String.raw`\b(?:process|import_(?:node_)?process\d*(?:\.default)?)\??\.env\b`;
+const ONE_VARIABLE = new RegExp(String.raw`${ENV}(?:\??\.|(?:\?\.)?\[["'\x60])(\w+)`, 'g');
+const DESTRUCTURED = new RegExp(String.raw`\{([^{}]*)\}\s*=\s*${ENV}`, 'g');
+
+function variablesNamedIn(source: string): string[] {
+  const destructured = Array.from(source.matchAll(DESTRUCTURED), ([, list]) => [...list.matchAll(/(?:^|,)\s*(\w+)/g)]);
+  return [...source.matchAll(ONE_VARIABLE), ...destructured.flat()].map(([, name]) => name);
+}
+
 /**
  * What operators must find as they would here: the time zone, the locale, and the variables that the batch's code or
  * its own formats name. The secrets of built-in connectors stay here.
@@ -93,17 +102,14 @@ export function environmentFor(
   bundle: string,
   { imports, exports }: Jobflow,
   listed: readonly string[],
-  given: Environment,
 ): Record<string, string | null> {
-  const mentions = fs.readFileSync(bundle, 'utf8').matchAll(/\bprocess\.env(?:\??\.|\[["'])(\w+)/g);
   const ofPorts = [...imports, ...exports].flatMap(({ format }) =>
     format.definedAt ? variablesIn(format.options) : [],
   );
-  const found = [...Array.from(mentions, ([, name]) => name), ...ofPorts.map(({ $env }) => $env)];
-  const names = [...LOCALE_VARIABLES, ...found.filter((name) => !OF_THE_MACHINE.test(name))];
+  const found = [...variablesNamedIn(fs.readFileSync(bundle, 'utf8')), ...ofPorts.map(({ $env }) => $env)];
+  const names = [...LOCALE_VARIABLES, ...found.filter((name) => !OF_THE_MACHINE.test(name)), ...listed];
   return {
     ...Object.fromEntries(names.map((name) => [name, process.env[name] ?? null])),
-    ...Object.fromEntries(listed.map((name) => [name, given[name] ?? null])),
     TZ: process.env.TZ ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
   };
 }

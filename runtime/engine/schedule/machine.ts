@@ -34,6 +34,8 @@ export class Machine {
   readonly executor: Executor;
   private readonly heap: Heap;
   private readonly tuning: Tuning;
+  /** Those of the open workspaces. On a cluster, one of them may outlast very many others. */
+  private readonly owners = new Set<number>();
   private opened = 0;
 
   constructor(private readonly options: EngineOptions) {
@@ -46,8 +48,11 @@ export class Machine {
   }
 
   open(given: Omit<Setting, 'owner' | 'tuning' | 'spillDirectory'>, listener: Listener): Workspace {
-    const { heap, executor, tuning } = this;
-    const owner = (this.opened++ % MAX_OWNER) + 1;
+    const { heap, executor, tuning, owners } = this;
+    let owner: number;
+    do owner = (this.opened++ % MAX_OWNER) + 1;
+    while (owners.has(owner));
+    owners.add(owner);
     const files = new OpenFiles(heap.annex);
     const scope = new Scope(heap, owner);
     const session: Session = {
@@ -72,6 +77,7 @@ export class Machine {
         files.closeAll();
         scope.close();
         heap.allocator.freeAllOf(owner);
+        owners.delete(owner);
       },
     };
   }

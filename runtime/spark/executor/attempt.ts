@@ -15,8 +15,10 @@ import { S3Error } from '../../s3/errors.js';
 import { describeError } from '../../scheduler/errors.js';
 import { namingObjects } from '../../scheduler/local-inputs.js';
 import type { JobPayload, Outlet, StagePayload, TaskEvent, TaskPayload, TaskReport } from '../protocol.js';
+import { NO_FINGERPRINT } from '../protocol.js';
 import type { Draft, SharedFiles } from '../shared-files.js';
 import type { Channel } from './channel.js';
+import { fingerprintOf } from './fingerprint.js';
 import { PageSender, receivePages } from './pages.js';
 import { openInput } from './task-input.js';
 import { TaskPorts } from './task-ports.js';
@@ -32,6 +34,8 @@ export interface OpenJob {
   readonly workspace: Workspace;
   /** By exchange, the size of each table among that. */
   readonly tableBytes: ReadonlyMap<ExchangeId, number>;
+  /** Whether any of that differs from what its task first gave. */
+  readonly hasChanged: boolean;
   readonly shared: SharedFiles;
 }
 
@@ -72,13 +76,14 @@ export class Attempt {
     const { workspace } = this;
     const { payload, shared } = this.job;
     try {
-      const received = receivePages(channel, workspace, payload.discarded);
+      const received = receivePages(channel, workspace, payload);
       workspace.exchanges.collect([received]);
-      const outcome = await this.work().then(
+      const outcome = await this.work(received.hasChanged || this.job.hasChanged).then(
         (results) => ({ results }),
         (error: unknown) => ({ results: [], failure: this.explain(error) }),
       );
-      const sender = new PageSender(channel, workspace, payload.job);
+      const fingerprint = 'failure' in outcome ? NO_FINGERPRINT : fingerprintOf(workspace, payload, outcome.results);
+      const sender = new PageSender(channel, workspace, payload.job, fingerprint);
       const sent: Float64Array[] = [];
       for (const outlet of 'failure' in outcome ? [] : payload.outlets) sent.push(await this.send(sender, outlet));
       this.eventFile?.add(this.events);
@@ -91,6 +96,7 @@ export class Attempt {
         events: this.eventFile ? await shared.finish(this.eventFile) : this.events,
         parts: 'failure' in outcome ? {} : ((await this.ports?.finishParts()) ?? {}),
         sent,
+        fingerprint,
       };
     } finally {
       await workspace.close(this.ports?.close());
@@ -99,16 +105,17 @@ export class Attempt {
     }
   }
 
-  private async work(): Promise<TaskResult[]> {
+  private async work(hasChanged: boolean): Promise<TaskResult[]> {
     const { exchanges } = this.workspace;
     const { work } = this.job.payload;
-    for (const [id, bytes] of Object.entries(this.task.expected ?? {})) {
-      if ((this.job.tableBytes.get(Number(id)) ?? totalBytes(exchanges.runsOf(Number(id)))) !== bytes)
-        throw new JobError(
-          'Spark did an earlier task again, and it gave other records than before. Either its input could no longer be ' +
-            'read, or an operator uses random numbers, the time or the like, which on a cluster it must not.',
-        );
-    }
+    const isAsExpected = Object.entries(this.task.expected ?? {}).every(
+      ([id, bytes]) => (this.job.tableBytes.get(Number(id)) ?? totalBytes(exchanges.runsOf(Number(id)))) === bytes,
+    );
+    if (hasChanged || !isAsExpected)
+      throw new JobError(
+        'Spark did an earlier task again, and it gave other records than before. Either its input could no longer be ' +
+          'read, or an operator uses random numbers, the time or the like, which on a cluster it must not.',
+      );
     if (work.kind === 'stage') return this.runStage(work);
     await finished(exchanges.divide(work.exchange, this.job.workspace.exchanges.runsOf(work.exchange)));
     return [];

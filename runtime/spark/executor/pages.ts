@@ -8,10 +8,10 @@ import type { Region } from '../../engine/memory/scope.js';
 import type { Workspace } from '../../engine/schedule/machine.js';
 import { PARTITIONS } from '../../kernel/abi.js';
 import type { ExchangeId } from '../../plan/steps.js';
-import type { JobPayload } from '../protocol.js';
+import { type JobPayload, NO_FINGERPRINT } from '../protocol.js';
 import { type Channel, readWords, writeWords } from './channel.js';
 
-const HEADER_WORDS = 8;
+const HEADER_WORDS = 9;
 
 interface Page {
   readonly exchange: ExchangeId;
@@ -33,6 +33,7 @@ export class PageSender {
     private readonly channel: Channel,
     private readonly workspace: Workspace,
     private readonly job: number,
+    private readonly fingerprint: number,
   ) {
     this.buffer = workspace.scope.region();
   }
@@ -79,7 +80,8 @@ export class PageSender {
     const { scope, setting } = this.workspace;
     const start = this.buffer.reserve(totalBytes(segments));
     const end = copySegments(scope.heap, segments, start);
-    const header = [exchange, this.job, setting.rank!, this.sequence++, morsel, rows, firstPartition, sizes.length];
+    const origin = [this.job, setting.rank!, this.fingerprint, this.sequence++];
+    const header = [exchange, ...origin, morsel, rows, firstPartition, sizes.length];
     writeWords(this.channel, [to, 4 * (HEADER_WORDS + sizes.length) + end - start, ...header, ...sizes]);
     this.channel.write(scope.heap.bytes.subarray(start, end));
   }
@@ -87,26 +89,32 @@ export class PageSender {
 
 /**
  * Puts pages to rest until an empty frame comes: in memory while the budget allows, and then on disk. Spark brings them
- * in any order, so they are put back into that of their writing.
+ * in any order, so they are put back into that of their writing. `hasChanged` says that some are from a later attempt,
+ * which gave other rows than the accepted one.
  */
 export function receivePages(
   channel: Channel,
   workspace: Workspace,
-  discarded: JobPayload['discarded'],
-): { runs: Record<ExchangeId, Run[]>; spilledBytes: number } {
+  { discarded, fingerprints }: JobPayload,
+): { runs: Record<ExchangeId, Run[]>; spilledBytes: number; hasChanged: boolean } {
   const { scope, setting, notify } = workspace;
   const { heap } = scope;
   const result = { spilledBytes: 0 };
   const spill = new SpillFile({ heap, setting, notify, result });
   const buffer = scope.region();
   const unwanted = new Set(discarded.map(String));
+  const accepted = new Map(fingerprints.map(([job, rank, fingerprint]) => [String([job, rank]), fingerprint]));
+  let hasChanged = false;
   const pages: { exchange: ExchangeId; job: number; rank: number; sequence: number; run: Run }[] = [];
 
   for (let length; (length = readWords(channel, 1)[0]) > 0;) {
-    const [exchange, job, rank, sequence, morsel, rows, firstPartition, count] = readWords(channel, HEADER_WORDS);
+    const header = readWords(channel, HEADER_WORDS);
+    const [exchange, job, rank, fingerprint, sequence, morsel, rows, firstPartition, count] = header;
     const sizes = readWords(channel, count);
     const bytes = length - 4 * (HEADER_WORDS + count);
-    const isWanted = !unwanted.has(String([job, rank]));
+    const task = String([job, rank]);
+    const isWanted = !unwanted.has(task);
+    hasChanged ||= fingerprint !== NO_FINGERPRINT && fingerprint !== (accepted.get(task) ?? fingerprint);
     const stays = isWanted && heap.allocator.usedBytes + bytes <= setting.tuning.restingBytes;
     const address = stays ? heap.allocator.allocate(bytes, setting.owner).address : buffer.reserve(bytes);
     channel.read(heap.bytes.subarray(address, address + bytes));
@@ -126,5 +134,5 @@ export function receivePages(
   const runs: Record<ExchangeId, Run[]> = {};
   pages.sort((a, b) => a.job - b.job || a.rank - b.rank || a.sequence - b.sequence);
   for (const { exchange, run } of pages) (runs[exchange] ??= []).push(run);
-  return { runs, ...result };
+  return { runs, ...result, hasChanged };
 }

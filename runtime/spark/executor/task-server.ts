@@ -38,10 +38,12 @@ export class TaskServer {
     const code = { kind: 'bundle', path: this.bundle } as const;
     const workspace = this.machine.open({ ...payload.flow, code }, { notify() {}, askForPart: async () => undefined });
     const { exchanges } = workspace;
-    exchanges.collect([receivePages(channel, workspace, payload.discarded)]);
+    const received = receivePages(channel, workspace, payload);
+    exchanges.collect([received]);
     const tables = payload.work.kind === 'stage' ? payload.work.tables : [];
     const tableBytes = new Map(tables.map((id) => [id, totalBytes(exchanges.runsOf(id))]));
-    this.job = { payload, code, workspace, tableBytes, shared: new SharedFiles(payload.s3, this.spillDirectory) };
+    const shared = new SharedFiles(payload.s3, this.spillDirectory);
+    this.job = { payload, code, workspace, tableBytes, hasChanged: received.hasChanged, shared };
     for (const id of tables) await finished(exchanges.prepare(id));
   }
 

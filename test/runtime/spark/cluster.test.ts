@@ -1,8 +1,13 @@
+import { chmodSync } from 'node:fs';
 import { deserialize } from 'node:v8';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { createEngine } from '../../../runtime/engine/engine.js';
+import { MAX_OWNER } from '../../../runtime/engine/memory/allocator.js';
+import { Machine } from '../../../runtime/engine/schedule/machine.js';
 import { readPlan } from '../../../runtime/plan/read-plan.js';
+import { SparkDriver } from '../../../runtime/spark/driver.js';
+import { environmentFor } from '../../../runtime/spark/shipment.js';
 import { execute, PLENTY } from '../engine/harness.js';
 import { Site } from '../operations/site.js';
 import { behavesAsLocal } from './behaviour.js';
@@ -29,6 +34,29 @@ describe('a batch on a stand-in for Spark', () => {
     const rows = Array.from({ length: 500 }, (_, id) => `${id},a,early scatter`);
     const { message } = await runIn(smallTaskSite({ 'in/a.csv': notes(500, rows) }), 'shuffle', driver);
     expect(message).to.include('it gave other records than before');
+  });
+
+  it('fails if it gives as many bytes as before, but other values', async () => {
+    driver.repeats = 1;
+    const site = smallTaskSite({ 'in/a.csv': notes(500, { 250: '250,a,early stamp' }) });
+    const { status, message, files } = await runIn(site, 'shuffle', driver);
+    expect(status).to.equal('failed');
+    expect(message).to.include('it gave other records than before');
+    expect(Object.keys(files).filter((name) => name.includes('out/'))).to.eql([]);
+  });
+
+  it('leaves no reports behind of a task that it never heard from', async () => {
+    const rows = Array.from({ length: 9000 }, (_, id) => `${id},a,early say something`);
+    const site = smallTaskSite({ 'in/a.csv': notes(9000, rows) }, { taskSize: '1M' });
+    const dying = Object.assign(Object.create(driver), {
+      async *run(job, signal) {
+        await driver.run(job, signal).next();
+        yield Promise.reject(new Error('The application died.'));
+      },
+    });
+    const { message, files } = await runIn(site, 'lenient', dying);
+    expect(message).to.include('The application died.');
+    expect(Object.keys(files)).to.have.members(['in/a.csv', 'sumida.json']);
   });
 
   it('passes on more reports than a result holds, and leaves nothing behind', async () => {
@@ -68,6 +96,7 @@ describe('a batch on a stand-in for Spark', () => {
       fc.nat(30),
       fc.array(row, { maxLength: 14, size: 'max' }),
       fc.constantFrom('\n', '\r\n', '\r'),
+      fc.constantFrom('', '\uFEFF'),
     );
 
     async function outcomeOf(engine, path, size) {
@@ -80,12 +109,12 @@ describe('a batch on a stand-in for Spark', () => {
         (error) => error.message,
       );
     }
-    const property = fc.asyncProperty(fc.noBias(lines), async ([titles, rows, end]) => {
-      const text = [...Array(titles).fill('title'), 'id,key,text', ...rows].join(end);
+    const property = fc.asyncProperty(fc.noBias(lines), async ([titles, rows, end, bom]) => {
+      const text = bom + [...Array(titles).fill('title'), 'id,key,text', ...rows].join(end);
       const path = new Site({ 'a.csv': text }).path('a.csv');
       const [whole, sliced] = [
-        await outcomeOf(engines[0], path, text.length),
-        await outcomeOf(engines[1], path, text.length),
+        await outcomeOf(engines[0], path, Buffer.byteLength(text)),
+        await outcomeOf(engines[1], path, Buffer.byteLength(text)),
       ];
       expect(sliced, JSON.stringify(sliced)).to.eql(whole);
     });
@@ -100,6 +129,29 @@ describe('a batch on a stand-in for Spark', () => {
   });
 });
 
+describe("an executor's process", () => {
+  it('gets the variables that the code names, in whichever usual way, and no others', () => {
+    const code = `process.env.A; process.env['B']; process.env?.[\`C\`]; const { D, E: e, F = 'x' } = process.env;
+      import_node_process.env.G; import_process2.default.env.H; const { I } = settings.env; process.env.PATH;`;
+    const bundle = new Site({ 'batch.cjs': code }).path('batch.cjs');
+    const names = Object.keys(environmentFor(bundle, { imports: [], exports: [] } as never, ['J']));
+    expect(names).to.have.members([...'ABCDEFGHJ', 'LANG', 'LC_ALL', 'LC_MESSAGES', 'TZ']);
+  });
+
+  it("keeps a job's broadcasts apart from the memory of any number of tasks", async () => {
+    const machine = new Machine({ threads: 1, memory: PLENTY, inProcess: true });
+    const open = () => machine.open({} as never, {} as never);
+    const ofJob = open();
+    const owners = new Set();
+    for (let task = 0; task < MAX_OWNER; task++) {
+      const ofTask = open();
+      owners.add(ofTask.setting.owner);
+      await ofTask.close();
+    }
+    expect(owners.has(ofJob.setting.owner)).to.equal(false);
+  });
+});
+
 describe('the settings of Spark', () => {
   const refusal = async (line, config = {}) => {
     const site = new Site({ 'in/items.csv': 'name,amount\n', 'sumida.json': JSON.stringify(config) });
@@ -107,6 +159,23 @@ describe('the settings of Spark', () => {
     expect(site.has('out')).to.equal(false);
     return stderr;
   };
+
+  it('lie on disk only until Spark has started', async () => {
+    const site = new Site({
+      submit: `#!${process.execPath}
+        const { existsSync } = require('node:fs');
+        const file = process.argv[process.argv.indexOf('--properties-file') + 1];
+        const before = existsSync(file);
+        const socket = require('node:net').connect(process.argv.at(-1));
+        socket.on('data', (line) =>
+          socket.write(JSON.stringify({ id: JSON.parse(line).id, value: [before, existsSync(file)] }) + '\\n'));`,
+      'package.json': '{}',
+    });
+    chmodSync(site.path('submit'), 0o755);
+    const settings = { submit: site.path('submit'), arguments: [], conf: { secret: 'x' }, environment: {} };
+    const driver = new SparkDriver(settings as never, 'test', site.path('spark.log'));
+    expect(await driver.slots().finally(() => driver.close())).to.eql([true, false]);
+  });
 
   it('are refused before anything runs', async () => {
     expect(await refusal('--engine spark')).to.include('There is no program spark-submit');

@@ -55,6 +55,7 @@ function obey(stage: string, note: Note): void {
   if (when !== stage) return;
   if (order === 'say') Report.warn(`${name} ${note.id}`);
   if (order === 'scatter') note.key = String(Math.random());
+  if (order === 'stamp') note.text = crypto.randomUUID();
   if (order === 'look') note.text = `${process.env.SUMIDA_TEST_COLOUR} ${new Date(0).getHours()}`;
   if (order === 'throw') {
     appendFileSync(inSite('thrown'), 'x');
