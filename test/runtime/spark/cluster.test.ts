@@ -29,6 +29,19 @@ describe('a batch on a stand-in for Spark', () => {
     expect(files.journal.split('\n')).to.have.length(902);
   });
 
+  it('keeps sequences, control totals and watermarks right if every task is done twice', async () => {
+    driver.repeats = 1;
+    async function twoNights(engine) {
+      const site = smallTaskSite({}, { taskSize: '2K' });
+      const nights = [await runIn(site, 'totals', engine), await runIn(site, 'totals', engine)];
+      return nights.map(({ message, files }) => message ?? [files['out/numbered.csv'], files['again/all.csv']]);
+    }
+    const [first, second] = await twoNights(driver);
+    expect([first, second]).to.eql(await twoNights(undefined));
+    expect(first[0]).to.include(' 1400\n');
+    expect([first[1], second[1]].map((text) => /^T,\d+/m.exec(text)[0])).to.eql(['T,1400', 'T,0']);
+  });
+
   it('fails if a task that is done again gives other records', async () => {
     driver.repeats = 1;
     const rows = Array.from({ length: 500 }, (_, id) => `${id},a,early scatter`);

@@ -10,6 +10,7 @@ import {
   Export,
   FlowDescription,
   fromTable,
+  type Group,
   GroupSort,
   Import,
   type In,
@@ -34,6 +35,7 @@ import {
   Update,
   xlsx,
 } from 'sumida';
+import { Numeric } from 'sumida/routines';
 
 @Model
 export class Note {
@@ -82,6 +84,20 @@ export class Steps {
       out.add({ ...note, id: ++count });
     }
   }
+}
+
+export class Numbering {
+  @Update
+  number(note: Note): void {
+    note.text += ` ${Numeric.sequence('notes', 1, 1)}`;
+  }
+}
+
+@Model
+export class Trailer {
+  kind!: 'T';
+  count!: Int;
+  total!: Int;
 }
 
 /** Notes each call in a file. */
@@ -200,6 +216,41 @@ export class Fetch extends FlowDescription {
 
   describe(): void {
     this.file.add(this.fetched);
+  }
+}
+
+const trailerRecord = {
+  model: Trailer,
+  values: (all: Group<Note>) => ({ count: all.count(), total: all.sum('id') }),
+};
+
+@JobFlow({ name: 'number' })
+export class NumberNew extends FlowDescription {
+  @Import(counter({ count: 700, incremental: { basePath: 'state', field: 'id', key: ['id'] } })) counted!: In<Note>;
+  @Export(csv({ ...result('numbered.csv'), trailerRecord })) numbered!: Out<Note>;
+
+  describe(): void {
+    const op = operators(Numbering);
+    this.numbered.add(op.number(operators(Steps).late(op.number(this.counted))));
+  }
+}
+
+@JobFlow({ name: 'check' })
+export class CheckTotals extends FlowDescription {
+  @Import(csv({ ...result('numbered.csv'), trailerRecord })) numbered!: In<Note>;
+  @Import(counter({ count: 700, incremental: { basePath: 'state', field: 'id', key: ['id'] } })) counted!: In<Note>;
+  @Export(csv({ basePath: 'again', resourcePattern: 'all.csv', trailerRecord })) all!: Out<Note>;
+
+  describe(): void {
+    this.all.add(confluent(this.numbered, this.counted));
+  }
+}
+
+@Batch({ name: 'totals' })
+@Parameter({ key: 'site' })
+export class TotalsBatch extends BatchDescription {
+  describe(): void {
+    this.run(CheckTotals).after(this.run(NumberNew).soon());
   }
 }
 
