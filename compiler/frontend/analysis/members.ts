@@ -52,7 +52,11 @@ export function read(site: Site, objects: Cell, key: Key, self = objects): Cell 
     if (holder.kind === 'nothing') return;
     for (const cell of addedToPrototype(site.world, holder, key)) cell.each(take);
     if (holder.kind === 'scalar') return void (isForCollectionsOnly(key) || result.add(SCALAR));
-    if (typeof key === 'string' && isNativeMethod(holder, key)) return result.add(site.world.native(key));
+    if (typeof key === 'string' && isNativeMethod(holder, key)) {
+      // A function may have been given an `apply` or a `call` of its own.
+      if (holder.kind === 'function') for (const own of [key, ANY] as const) holder.field(own).each(take);
+      return result.add(site.world.native(key));
+    }
     if (key === 'valueOf') result.add(site.world.native(key));
     if (!isCopied) site.noteRead(holder, key === 'length' || key === 'size' ? lengthKey(holder, key) : key);
     if (holder.input) return readInput(site, holder, holder.input, key).each(take);

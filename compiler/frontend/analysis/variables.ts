@@ -20,9 +20,15 @@ export function readVariable(site: Site, symbol: ts.Symbol): Cell {
   const merged =
     canMerge && symbol.flags & ts.SymbolFlags.ValueModule && symbol.declarations?.find(ts.isModuleDeclaration);
   if (!merged || !world.isProjectCode(merged)) return own;
-  // A namespace of the same name adds members. Merely using the class is no use of the namespace's variables.
-  return union(own, namespaceOf(world.moduleFrame(merged.getSourceFile()).at(merged), symbol).alone);
+  // A namespace of the same name adds members. Using the class is no use of them, unless one can be assigned to.
+  const home = world.checker.getExportsOfModule(symbol).some(isAssignable)
+    ? site
+    : world.moduleFrame(merged.getSourceFile()).at(merged);
+  return union(own, namespaceOf(home, symbol).alone);
 }
+
+const isAssignable = ({ valueDeclaration: node }: ts.Symbol): boolean =>
+  node !== undefined && ts.isVariableDeclaration(node) && !(ts.getCombinedNodeFlags(node) & ts.NodeFlags.Const);
 
 function readDeclared(site: Site, symbol: ts.Symbol): Cell {
   const { frame, world } = site;

@@ -68,6 +68,8 @@ describe('a read in code that is reached in a roundabout way', () => {
       'new Rule().of(s);',
       `const Swap = (..._: unknown[]) => ({ get: () => ${QTY} }); class Rule { @Swap of(_: Sale) { return 0; } }`,
     ],
+    ['rule.apply(s);', `const rule = Object.assign(() => 0, { apply: ${QTY} });`],
+    ['rule.call(s);', `function rule() {} rule.call = ${QTY};`],
     ['([s].valueOf() as Sale[])[0].qty;', ''],
     ['Object.fromEntries([[{ toString: () => `${s.qty}` }, 1]]);', ''],
   ];

@@ -118,6 +118,11 @@ describe('a method with state', () => {
       ['this.mine.push(1);', 'writes module all', { top: 'const all = [0];', members: '@PerThread mine = all;' }],
       ['table.get().push(1);', 'writes module table', top('const table = new Shared(() => [0]);')],
       ['table.set([]);', 'writes module table', top('const table = new Shared(() => [0]);')],
+      [
+        'const alias = Kind; s.qty = alias.n;',
+        'reads module n',
+        { top: 'class Kind {} namespace Kind { export let n = 0; }', members: '@Update other(s: Sale) { Kind.n++; }' },
+      ],
       ['s.qty = n;', 'reads module n', { top: 'let n = 0;', members: '@Update other(s: Sale) { n++; }' }],
       [
         's.qty = all.length;',
