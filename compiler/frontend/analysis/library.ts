@@ -1,7 +1,7 @@
 import ts from 'typescript';
 import { Call, implicitCall, qualifiedName } from './calls.js';
 import type { Site } from './frames.js';
-import { ANY, Cell, type Kind, NOTHING, SCALAR, union, type Value } from './heap.js';
+import { ANY, cached, Cell, type Kind, NOTHING, SCALAR, union, type Value } from './heap.js';
 import { collect, isGetter, read } from './members.js';
 import { callNative, isCollectionMethod, MAP_KEYS } from './natives.js';
 import { decoratorsOf, isScalarType, nameOf, sumidaDecoratorName } from './syntax.js';
@@ -67,6 +67,8 @@ function exploit(site: Site, value: Value, pool: Cell): void {
 
 /** Names what a package adds at run time. It is never taken to be a package's result, which the caller may change. */
 const ADDED = 'added';
+/** One value stands for all that packages add during a call. With one for each place, their pairs exhaust the steps. */
+const additions = new WeakMap<object, Value>();
 const FILLABLE = new Set<Kind>(['object', 'array', 'set', 'map', 'class', 'function']);
 
 /**
@@ -74,7 +76,10 @@ const FILLABLE = new Set<Kind>(['object', 'array', 'set', 'map', 'class', 'funct
  * `merge(settings, defaults)` does. Later it adds only things of its own, or all that it is given would count as kept.
  */
 function fill(site: Site, holder: Value): void {
-  const own = site.frame.context.atRunTime ? site.make('foreign', ADDED, ADDED) : site.make('foreign');
+  const { context } = site.frame;
+  const own = context.atRunTime
+    ? cached(additions, context, () => site.make('foreign', ADDED, ADDED))
+    : site.make('foreign');
   const added = union(SCALAR.alone, own.alone);
   holder.field(ANY).include(added);
   if (holder.kind === 'array') holder.field(ANY).include(holder.contents);

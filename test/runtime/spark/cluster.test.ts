@@ -1,4 +1,5 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { deserialize } from 'node:v8';
 import { expect } from 'chai';
 import fc from 'fast-check';
@@ -18,6 +19,18 @@ describe('a batch on a stand-in for Spark', () => {
   const driver = new StandIn();
   beforeEach(() => (driver.repeats = 0));
   after(() => driver.close());
+
+  // Their operators call many of Node's functions. If analysis gave up on them, each stage would be one task.
+  it('has sample batches whose stages can be shared among tasks', () => {
+    for (const batch of ['shuffle', 'lenient', 'connectors']) {
+      const plan = JSON.parse(readFileSync(join(compile(), batch, 'plan.json'), 'utf8'));
+      const stages = plan.jobflows.flatMap((jobflow) => jobflow.stages);
+      expect(
+        stages.flatMap(({ sequential }) => sequential ?? []),
+        batch,
+      ).to.eql([]);
+    }
+  });
 
   behavesAsLocal(() => driver);
 
