@@ -9,7 +9,8 @@ import { allKnown, fold } from './operators.js';
 import { hasTextForm, textFormOf } from './text-forms.js';
 import { formIn, int, known, scalar, type Scalar, type Value } from './values.js';
 
-const LONGEST_PADDED = 1 << 20;
+/** The kernel takes positions and lengths as 32-bit numbers. Past this, the real method is used. */
+const LARGEST_POSITION = 1 << 20;
 /** A pattern for one character of a set, such as `\s`, `-` or `[^0-9]`, or for a run of them. */
 const ONE_CHARACTER = /^(\\[dDsSwWtrn\W]|\[(?:[^\]\\]|\\.)*\]|[^\\^$|?*+()[\]{}])(\+?)$/;
 
@@ -77,7 +78,7 @@ export function callText(low: Lowering, receiver: Value, name: string, args: rea
     }
     case 'charAt': {
       const index = asInt(low, args[0] ?? known(0));
-      low.guard(js`Math.abs(${index}) < ${LONGEST_PADDED}`);
+      low.guard(js`Math.abs(${index}) < ${LARGEST_POSITION}`);
       return orReal(kernel.sliceText, js`Math.max(0, ${index})`, js`Math.max(0, ${index} + 1)`);
     }
     case 'charCodeAt': {
@@ -92,7 +93,7 @@ export function callText(low: Lowering, receiver: Value, name: string, args: rea
       const filler = asciiCodeOf(args[1] ?? known(' '));
       if (filler === undefined || args.length === 0) return undefined;
       const length = asInt(low, args[0]);
-      low.guard(js`Math.abs(${length}) < ${LONGEST_PADDED}`);
+      low.guard(js`Math.abs(${length}) < ${LARGEST_POSITION}`);
       return scalar('text', low.invoke(kernel.padText, cell, arena, length, filler, Number(name === 'padEnd')));
     }
     case 'replace':
